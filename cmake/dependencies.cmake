@@ -1,0 +1,6 @@
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(kvlease_hiredis REQUIRED IMPORTED_TARGET hiredis>=0.14)

@@ -1,0 +1,120 @@
+#pragma once
+
+// Lets every method with a trailing token take an Asio completion token: a callback, `use_future`, `use_awaitable`,
+// `deferred` and so on. Signatures are `void(boost::system::error_code, T)`, and the code compares to `kvlease::errc`.
+//
+// A handler runs on its associated executor, or on the client's callback pool if it has none; never inline.
+// Any type of cancellation ends the call with `operation_aborted`.
+
+#include <kvlease/detail/async_driver.hpp>
+#include <kvlease/kvlease.hpp>
+
+#include <boost/asio/associated_cancellation_slot.hpp>
+#include <boost/asio/associated_executor.hpp>
+#include <boost/asio/async_result.hpp>
+#include <boost/asio/cancellation_type.hpp>
+#include <boost/asio/error.hpp>
+#include <boost/asio/execution/outstanding_work.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/prefer.hpp>
+#include <boost/asio/system_executor.hpp>
+#include <boost/system/error_code.hpp>
+
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace kvlease::detail {
+
+template <class Result>
+struct SignatureFor {
+    using Type = void(boost::system::error_code, Result);
+};
+
+template <>
+struct SignatureFor<void> {
+    using Type = void(boost::system::error_code);
+};
+
+template <class Decode>
+using Decoded = std::invoke_result_t<Decode, Outcome&>;
+
+template <class Decode, class Handler>
+void invokeHandler(Handler handler, Outcome& outcome) {
+    boost::system::error_code code;
+    if (outcome.failure.code == errc::cancelled) {
+        code = boost::asio::error::operation_aborted;
+    } else if (outcome.failure) {
+        code = outcome.failure.errorCode();
+    }
+    if constexpr (std::is_void_v<Decoded<Decode>>) {
+        std::move(handler)(code);
+    } else {
+        std::move(handler)(code, Decode{}(outcome));
+    }
+}
+
+template <class Decode, class Handler>
+class PoolCompletion final : public Completion {
+public:
+    explicit PoolCompletion(Handler handler) : handler_{std::move(handler)} {}
+
+    [[nodiscard]] bool needsCallbackPool() const noexcept override { return true; }
+    void complete(Outcome outcome) override { invokeHandler<Decode>(std::move(handler_), outcome); }
+
+private:
+    Handler handler_;
+};
+
+template <class Decode, class Handler>
+class ExecutorCompletion final : public Completion {
+public:
+    explicit ExecutorCompletion(Handler handler) : executor_{trackWork(handler)}, handler_{std::move(handler)} {}
+
+    [[nodiscard]] bool needsCallbackPool() const noexcept override { return false; }
+    void complete(Outcome outcome) override {
+        boost::asio::post(executor_, [handler = std::move(handler_), outcome = std::move(outcome)]() mutable {
+            invokeHandler<Decode>(std::move(handler), outcome);
+        });
+    }
+
+private:
+    /// Keeps the handler's `io_context::run()` from returning while the call is under way.
+    static auto trackWork(const Handler& handler) {
+        return boost::asio::prefer(boost::asio::get_associated_executor(handler),
+                                   boost::asio::execution::outstanding_work_t::tracked);
+    }
+
+    decltype(trackWork(std::declval<const Handler&>())) executor_;
+    Handler handler_;
+};
+
+template <class Decode>
+struct Initiation {
+    template <class Handler, class Task>
+    void operator()(Handler handler, Task task) const {
+        const std::shared_ptr<Operation> operation = makeOperation(std::move(task));
+        // Before the start, after which the handler may run and its signal be gone at any moment.
+        if (auto slot = boost::asio::get_associated_cancellation_slot(handler); slot.is_connected()) {
+            slot.assign([weak = std::weak_ptr{operation}](boost::asio::cancellation_type type) {
+                const std::shared_ptr<Operation> pending = weak.lock();
+                if (pending && type != boost::asio::cancellation_type::none) cancelOperation(*pending);
+            });
+        }
+        using Chosen =
+            std::conditional_t<std::is_same_v<boost::asio::associated_executor_t<Handler>, boost::asio::system_executor>,
+                               PoolCompletion<Decode, Handler>, ExecutorCompletion<Decode, Handler>>;
+        runAsync(operation, std::make_unique<Chosen>(std::move(handler)));
+    }
+};
+
+template <class PlainToken>
+struct IncludeKvleaseAsioHppToPass {
+    template <class Decode, class Task, class Token>
+    static auto launch(Task task, Token&& token) {  // NOLINT(cppcoreguidelines-missing-std-forward): Asio forwards it
+        using Signature = typename SignatureFor<Decoded<Decode>>::Type;
+        return boost::asio::async_initiate<Token, Signature>(Initiation<Decode>{}, token, std::move(task));
+    }
+};
+
+}  // namespace kvlease::detail

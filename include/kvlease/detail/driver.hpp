@@ -1,0 +1,67 @@
+#pragma once
+
+// Chooses, from a method's last argument, how its operation is run.
+
+#include <kvlease/detail/failure.hpp>
+#include <kvlease/detail/hold_handle.hpp>
+#include <kvlease/detail/reply.hpp>
+#include <kvlease/duration.hpp>
+
+#include <concepts>
+#include <memory>
+#include <stop_token>
+#include <type_traits>
+#include <utility>
+
+namespace kvlease::detail {
+
+class Operation;
+
+struct Outcome {
+    Failure failure;
+    Reply reply;
+    HoldHandle hold;
+};
+
+/// Runs `operation` to its end on the calling thread.
+[[nodiscard]] Outcome runBlocking(const std::shared_ptr<Operation>& operation, const std::stop_token& stop);
+
+/// The default token: block, and never stop early.
+struct Blocking {};
+
+/// `Blocking`, a `std::stop_token`, or an Asio completion token; never something meant as a time.
+template <class T>
+concept CallToken = !std::is_arithmetic_v<std::remove_cvref_t<T>> && !std::convertible_to<T, Duration> &&
+                    !std::same_as<std::remove_cvref_t<T>, FixedLease>;
+
+/// Defined in <kvlease/asio.hpp>. The name is the hint that the compiler prints when that header is missing.
+template <class Token>
+struct IncludeKvleaseAsioHppToPass;
+
+/// What a stopped blocking call does.
+enum class WhenStopped : bool { fail, answerEmpty };
+
+/// Runs `task` as `token` asks. `Decode` is a stateless function from a successful or empty outcome to the result.
+template <class Decode, WhenStopped Stopped = WhenStopped::fail, class Task, class Token>
+auto drive(Task task, Token&& token) {
+    using Plain = std::remove_cvref_t<Token>;
+    if constexpr (std::same_as<Plain, Blocking>) {
+        return drive<Decode, Stopped>(std::move(task), std::stop_token{});
+    } else if constexpr (std::same_as<Plain, std::stop_token>) {
+        Outcome outcome = runBlocking(makeOperation(std::move(task)), token);
+        if (Stopped == WhenStopped::fail || outcome.failure.code != errc::cancelled) outcome.failure.throwIfSet();
+        return Decode{}(outcome);
+    } else {
+        return IncludeKvleaseAsioHppToPass<Plain>::template launch<Decode>(std::move(task), std::forward<Token>(token));
+    }
+}
+
+struct DecodeNothing {
+    void operator()(const Outcome& /*outcome*/) const noexcept {}
+};
+
+struct DecodeNonZero {
+    bool operator()(const Outcome& outcome) const noexcept { return outcome.reply.integer != 0; }
+};
+
+}  // namespace kvlease::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <kvlease/detail/request.hpp>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace kvlease::detail {
+
+class Engine;
+
+/// What sets one kind of lock apart for the acquire engine. Each script's file states its interface.
+struct LockKind {
+    const Script* acquire;
+    const Script* handOver;
+    const Script* release;
+    const Script* renew;
+    const Script* recount;
+    std::string_view channelPrefix;
+};
+
+/// One named lock of one client. Immutable, and shared by the handles and holds of that lock.
+struct LockTarget {
+    std::shared_ptr<Engine> engine;
+    const LockKind* kind = nullptr;
+    std::string key;
+    std::string channel;
+};
+
+using SharedTarget = std::shared_ptr<const LockTarget>;
+
+/// Throws `Error` if `name` cannot name a lock.
+[[nodiscard]] SharedTarget makeLockTarget(std::shared_ptr<Engine> engine, const LockKind& kind, std::string_view name);
+
+}  // namespace kvlease::detail
