@@ -101,9 +101,9 @@ struct Initiation {
                 if (pending && type != boost::asio::cancellation_type::none) cancelOperation(*pending);
             });
         }
-        using Chosen =
-            std::conditional_t<std::is_same_v<boost::asio::associated_executor_t<Handler>, boost::asio::system_executor>,
-                               PoolCompletion<Decode, Handler>, ExecutorCompletion<Decode, Handler>>;
+        using Chosen = std::conditional_t<
+            std::is_same_v<boost::asio::associated_executor_t<Handler>, boost::asio::system_executor>,
+            PoolCompletion<Decode, Handler>, ExecutorCompletion<Decode, Handler>>;
         runAsync(operation, std::make_unique<Chosen>(std::move(handler)));
     }
 };

@@ -142,7 +142,7 @@ public:
     /// it at its next renewal. It is never resent, since that could evict the next holder too.
     template <detail::CallToken Token = detail::Blocking>
     auto forceUnlock(Token&& token = {}) const {
-        auto request = detail::Request::run(detail::scripts::lockForceUnlock, detail::Resend::never, target_->key,
+        auto request = detail::Request::run(detail::scripts::lockForceUnlock, detail::Resend::unsafe, target_->key,
                                             target_->channel);
         return detail::drive<detail::DecodeNonZero>(
             detail::CommandTask{.target = target_, .request = std::move(request), .evictsHolder = true},

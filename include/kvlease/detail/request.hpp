@@ -30,7 +30,7 @@ private:
 };
 
 /// What to do with a request that may have run but was not answered.
-enum class Resend : std::uint8_t { harmless, never };
+enum class Resend : std::uint8_t { harmless, unsafe };
 
 /// One command, or one item of a script.
 struct Request {
@@ -57,7 +57,7 @@ struct Request {
     const Script* script = nullptr;
     Words keys;
     Words arguments;
-    Resend resend = Resend::never;
+    Resend resend = Resend::unsafe;
     /// A reply of another type is a protocol error. `nil` accepts any.
     Reply::Type expected = Reply::Type::nil;
 };

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "coordination/wait_queues.hpp"
+#include "coordination/watchdog.hpp"
+#include "runtime/runtime.hpp"
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+namespace kvlease::detail {
+
+/// Everything behind one client. Handles and holds share it, so it may outlive its shutdown.
+class Engine : public std::enable_shared_from_this<Engine>, Pinned {
+public:
+    /// Takes the arguments of a `Runtime`.
+    template <class... Arguments>
+    explicit Engine(std::in_place_t /*tag*/, Arguments&&... arguments)
+        : runtime_{std::forward<Arguments>(arguments)...} {}
+
+    [[nodiscard]] Runtime& runtime() noexcept { return runtime_; }
+    [[nodiscard]] Watchdog& watchdog() noexcept { return watchdog_; }
+    [[nodiscard]] WaitQueues& queues() noexcept { return queues_; }
+    [[nodiscard]] const std::string& id() const noexcept { return id_; }
+
+    /// During a turn.
+    [[nodiscard]] Claim makeClaim(LeaseTerms terms);
+
+    /// Outside any turn. It must be called before the last reference goes.
+    void shutdown();
+
+private:
+    [[nodiscard]] static std::string makeId();
+
+    const std::string id_ = makeId();
+    Runtime runtime_;
+    WaitQueues queues_;
+    Watchdog watchdog_{runtime_, [this](const LockTarget& target) { queues_.wakeSoon(target); }};
+    std::uint64_t claims_ = 0;
+    std::atomic<bool> shutdownBegan_ = false;
+};
+
+}  // namespace kvlease::detail

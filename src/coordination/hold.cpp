@@ -1,0 +1,36 @@
+#include "coordination/hold.hpp"
+
+#include "coordination/engine.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace kvlease::detail {
+
+Hold::Hold(SharedTarget lock, Claim granted, TimePoint sentAt, TimePoint now, TimePoint localRunBegan)
+    : target{std::move(lock)},
+      claim{std::move(granted)},
+      grantedAt{now},
+      localRunSince{localRunBegan},
+      validUntil_{validityEnd(sentAt, claim.terms.length)} {}
+
+bool Hold::isValid() noexcept {
+    Runtime& runtime = target->engine->runtime();
+    return !runtime.inForkedChild() && isValidAt(runtime.monitor().readClock());
+}
+
+bool Hold::isValidAt(TimePoint now) noexcept {
+    TimePoint end = validUntil_;
+    // Writing the expiry down keeps a renewal that read the clock a moment earlier from undoing it.
+    while (now >= end) {
+        if (validUntil_.compare_exchange_weak(end, longAgo)) return false;
+    }
+    return true;
+}
+
+bool Hold::extendTo(TimePoint end, TimePoint now) noexcept {
+    TimePoint current = validUntil_;
+    return now < current && validUntil_.compare_exchange_strong(current, std::max(current, end));
+}
+
+}  // namespace kvlease::detail

@@ -1,0 +1,107 @@
+#include "coordination/lock_calls.hpp"
+
+#include "coordination/engine.hpp"
+#include "coordination/wait_queue.hpp"
+
+#include <utility>
+
+namespace kvlease::detail {
+
+namespace {
+
+// The scripts' answers.
+constexpr std::int64_t granted = -2;
+constexpr std::int64_t notHeld = -1;
+constexpr std::int64_t freedUnannounced = -2;
+
+Request releaseRequest(const LockTarget& target, const Departure& departure, const std::optional<Claim>& successor) {
+    if (!successor)
+        return Request::run(*target.kind->release, Resend::harmless, target.key, departure.owner, target.channel);
+    return Request::run(*target.kind->handOver, Resend::harmless, target.key, departure.owner, successor->owner,
+                        successor->terms.length.count());
+}
+
+}  // namespace
+
+AcquireCall::AcquireCall(WaitQueue& queue, const LockTarget& target, Claim asked)
+    : Call{Request::run(*target.kind->acquire, Resend::harmless, target.key, asked.owner, asked.terms.length.count())},
+      claim{std::move(asked)},
+      queue_{queue} {}
+
+void AcquireCall::onReply(Reply reply) {
+    if (reply.integer == granted) {
+        queue_.onGranted(*this);
+    } else {
+        const Duration leaseLeft = std::chrono::milliseconds{reply.integer};
+        queue_.onBusy(reply.integer < 0 ? Duration::limit : leaseLeft.value());
+    }
+}
+
+void AcquireCall::onFailure(const Failure& failure) { queue_.onAcquireFailed(*this, failure); }
+
+bool AcquireCall::keepTrying(const Failure& failure) {
+    queue_.onOutage(failure);
+    return queue_.hasWaiters();
+}
+
+ReleaseCall::ReleaseCall(WaitQueue& queue, const LockTarget& target, Departure leaving, std::optional<Claim> next)
+    : Call{releaseRequest(target, leaving, next)},
+      departure{std::move(leaving)},
+      successor{std::move(next)},
+      queue_{queue},
+      target_{target},
+      runtime_{target.engine->runtime()} {}
+
+void ReleaseCall::onReply(Reply reply) {
+    if (reply.integer == notHeld) {
+        onNotHeld();
+        return;
+    }
+    if (reply.integer == freedUnannounced) {
+        runtime_.log().warnOnce("this user may not publish to channel {}, so other clients' waiters must poll",
+                                quote(target_.channel));
+    }
+    tellCaller({});
+    if (successor) {
+        queue_.onHandedOver(*this);
+    } else {
+        queue_.onReleased(*this, reply.integer);
+    }
+}
+
+void ReleaseCall::onNotHeld() {
+    const bool earlierAttemptFreedIt = progress.mayHaveRun && progress.firstSentAt < departure.validUntil;
+    tellCaller(earlierAttemptFreedIt ? Failure{} : Failure{errc::lost, "the server no longer had the lock"});
+    queue_.onReleased(*this, 0);
+}
+
+bool ReleaseCall::keepTrying(const Failure& failure) {
+    if (progress.failures > runtime_.config().retryAttempts) tellCaller(failure);
+    // The calls that wait behind a plain release have sent nothing themselves.
+    const bool onlyThisMayHaveRun = failure.code == errc::outcomeUnknown && !successor;
+    queue_.onOutage({onlyThisMayHaveRun ? errc::notSent : failure.code, failure.cause});
+    return departure.caller != nullptr || runtime_.monitor().now() < departure.expiresAt;
+}
+
+void ReleaseCall::onFailure(const Failure& failure) {
+    if (failure.code == errc::wrongType) {
+        onNotHeld();
+    } else if (successor && progress.failures == 0 && failure.code != errc::closed) {
+        queue_.onHandOverRefused(*this);
+    } else {
+        tellCaller(failure);
+        queue_.onReleaseFailed(*this);
+    }
+}
+
+/// Only the first result counts. A failure that no caller hears of is logged.
+void ReleaseCall::tellCaller(const Failure& failure) {
+    const bool wasRelied = std::exchange(departure.validUntil, longAgo) != longAgo;
+    if (const auto caller = std::exchange(departure.caller, nullptr)) {
+        caller->finish({failure});
+    } else if (failure && wasRelied) {
+        runtime_.log().warn("cannot release lock {}: {}", quote(target_.key), failure.cause);
+    }
+}
+
+}  // namespace kvlease::detail

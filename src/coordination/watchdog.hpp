@@ -1,0 +1,65 @@
+#pragma once
+
+#include "coordination/hold.hpp"
+#include "core/worker_pool.hpp"
+#include "runtime/runtime.hpp"
+
+#include <functional>
+#include <stop_token>
+#include <string_view>
+#include <unordered_map>
+
+namespace kvlease::detail {
+
+/// Renews a client's live holds, and tells their holders when they end. Called during a turn.
+class Watchdog : Pinned {
+public:
+    /// The timer that reports a loss is set this far ahead of the end of validity, since it may fire a tick late.
+    static constexpr Span warningTime = 2 * TimerWheel::tick;
+
+    /// `onLost` hears of every loss, and must not call back.
+    Watchdog(Runtime& runtime, std::function<void(const LockTarget&)> onLost);
+
+    /// The hold must stay alive until it is lost or `stopWatching` is called, and its lock must have no live hold.
+    void watch(Hold& hold, TimePoint sentAt);
+    /// Ends the hold for its release. Returns why it is too late for that, if it is.
+    [[nodiscard]] Failure stopWatching(Hold& hold);
+
+    /// The server has confirmed a lease of `length` that was requested at `sentAt`.
+    void extend(Hold& hold, TimePoint sentAt, Span length);
+    /// Final, and ignored if the hold has ended. `cause` must be a literal.
+    void lose(Hold& hold, std::string_view cause);
+    /// The server says that the hold is gone.
+    void reportMissing(Hold& hold);
+    void loseAll(std::string_view cause);
+
+    /// `errc::lost` with its cause, if the hold has been lost by now.
+    [[nodiscard]] Failure checkLoss(Hold& hold);
+    [[nodiscard]] std::stop_token lostToken(Hold& hold);
+
+    /// This client's live hold on that lock, if any.
+    [[nodiscard]] Hold* holderOf(const LockTarget& target) const;
+
+    /// Outside any turn: waits for the `lost()` callbacks.
+    void drain(TimePoint deadline) { notifier_.drain(deadline); }
+
+private:
+    class Renewal;
+
+    void onTimer(Hold& hold);
+    void planRenewal(Hold& hold, TimePoint due);
+    void end(Hold& hold, Hold::State state);
+    void reportRenewalFailure(const Hold& hold, const Failure& failure);
+    [[nodiscard]] Span renewalPeriod() const noexcept { return Span{runtime_.config().lockWatchdogTimeout} / 3; }
+    [[nodiscard]] TimePoint nextRenewalAfter(TimePoint sentAt) const noexcept;
+
+    Runtime& runtime_;
+    const std::function<void(const LockTarget&)> onLost_;
+    std::unordered_map<std::string_view, Hold*> holds_;
+    /// Unlimited, so that a callback that blocks delays no other.
+    WorkerPool notifier_{WorkerPool::unlimited};
+    TimePoint nextFailureReportAt_ = longAgo;
+    TimePoint nextEvictionCheckAt_ = longAgo;
+};
+
+}  // namespace kvlease::detail

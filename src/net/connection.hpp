@@ -1,0 +1,106 @@
+#pragma once
+
+#include "net/net_context.hpp"
+#include "net/transport.hpp"
+#include "protocol/handshake.hpp"
+#include "protocol/pipeline.hpp"
+#include "protocol/reply_reader.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace kvlease::detail {
+
+/// One socket's life, from connect through handshake and heartbeat to close. It never reconnects.
+/// The public members are called during a turn.
+class Connection : public std::enable_shared_from_this<Connection>, Pinned {
+public:
+    /// Called during a turn, and never after `onClosed` or `close`.
+    class Owner {
+    public:
+        virtual void onReady() = 0;
+        /// Comes before the unanswered attempts are failed.
+        virtual void onClosed(Connection& connection, const Failure& failure) = 0;
+        /// No call has used it for `idleConnectionTimeout`.
+        virtual void onIdle(Connection& connection) = 0;
+        /// Returns whether the reply was a push, which answers no request.
+        virtual bool onPush(const Reply& reply) = 0;
+
+    protected:
+        ~Owner() = default;
+    };
+
+    struct Options {
+        std::size_t loopIndex = 0;
+        Span connectTimeout{};
+        /// How long the server may owe a reply and send nothing.
+        Span patience{};
+        /// The calls to send. Without a queue, the connection parks whenever it is idle, and is used through `lend`.
+        CallQueue* queue = nullptr;
+    };
+
+    Connection(const NetContext& context, const NodeSpec& node, Owner& owner, Options options);
+
+    void open();
+    /// Fails the unanswered attempts with `failure`, and does not tell the owner.
+    void close(const Failure& failure);
+
+    /// Has the loop send what is in the queue.
+    void flushSoon();
+    /// Lets `caller` send `call` and read the reply on its own thread. If that takes long, the loop takes over.
+    void lend(Call& call, Caller& caller);
+
+    [[nodiscard]] bool isReady() const noexcept { return state_ >= State::onLoop; }
+    [[nodiscard]] bool isParked() const noexcept { return state_ == State::parked; }
+    [[nodiscard]] std::size_t callsInFlight() const noexcept { return pipeline_.callsInFlight(); }
+
+private:
+    enum class State : std::uint8_t { closed, connecting, handshaking, onLoop, parked, lent };
+
+    // These begin a turn of their own.
+    void onConnected(const std::string& error);
+    void onRead(const std::string& error, std::string_view bytes);
+    void onWritten(const std::string& error);
+    void exchangeDirectly(Caller& caller);
+
+    void pump();
+    void takeCalls(CallQueue& queue);
+    void dispatchReplies(const Failure& parseFailure);
+    void returnToLoop();
+    void expectReply();
+    void checkHealth();
+    void fail(Failure failure);
+    void closeTransport();
+    template <class Action>
+    void runOnLoop(Action action);
+
+    [[nodiscard]] bool owesReply() const noexcept { return !handshake_.isDone() || pipeline_.repliesOwed() > 0; }
+
+    const NetContext context_;
+    const NodeSpec& node_;
+    Owner& owner_;
+    const Options options_;
+    const std::shared_ptr<Transport> transport_;
+
+    State state_ = State::connecting;
+    Handshake handshake_;
+    Pipeline pipeline_;
+    std::string unsent_;
+    bool inReactor_ = true;
+    bool reading_ = false;
+    bool writing_ = false;
+    bool flushPosted_ = false;
+    Timer healthTimer_{[this] { checkHealth(); }};
+    /// When bytes last arrived, or the server last began to owe some.
+    TimePoint quietSince_;
+    TimePoint lastUsedAt_;
+
+    // Used outside turns, by whoever is reading or writing.
+    std::string sending_;
+    ReplyReader reader_;
+    std::vector<Reply> replies_;
+};
+
+}  // namespace kvlease::detail

@@ -1,0 +1,77 @@
+#include "net/direct_pool.hpp"
+
+#include "core/backoff.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace kvlease::detail {
+
+namespace {
+
+/// With more callers at once than this, merging their requests on a lane is faster.
+constexpr std::size_t maxLoans = 4;
+constexpr Span pauseAfterFailure = std::chrono::seconds{1};
+
+}  // namespace
+
+DirectPool::DirectPool(const NetContext& context, const NodeSpec& node, std::size_t minimumSize,
+                       std::size_t maximumSize)
+    : context_{context}, node_{node}, minimumSize_{minimumSize}, maximumSize_{maximumSize} {}
+
+bool DirectPool::tryLend(Call& call, Caller& caller) {
+    bool opening = false;
+    for (std::size_t index = 0; index < std::min(connections_.size(), maxLoans); ++index) {
+        Connection& connection = *connections_[index];
+        if (connection.isParked()) {
+            connection.lend(call, caller);
+            return true;
+        }
+        opening = opening || !connection.isReady();
+    }
+    if (!opening && refillTimer_.due() == never && connections_.size() < std::min(maximumSize_, maxLoans)) openOne();
+    return false;
+}
+
+void DirectPool::fill() {
+    while (connections_.size() < minimumSize_) openOne();
+}
+
+void DirectPool::openOne() {
+    const Connection::Options options{.loopIndex = connections_.size(),
+                                      .connectTimeout = context_.config.connectTimeout,
+                                      .patience = context_.config.timeout};
+    connections_.emplace_back(std::make_shared<Connection>(context_, node_, static_cast<Owner&>(*this), options))
+        ->open();
+}
+
+void DirectPool::closeParked() {
+    std::erase_if(connections_, [](const std::shared_ptr<Connection>& connection) {
+        const bool parked = connection->isParked();
+        if (parked) connection->close({});
+        return parked;
+    });
+}
+
+void DirectPool::close(const Failure& failure) {
+    refillTimer_.cancel();
+    for (const auto& connection : std::exchange(connections_, {})) connection->close(failure);
+}
+
+void DirectPool::remove(const Connection& connection) {
+    std::erase_if(connections_, [&](const auto& candidate) { return candidate.get() == &connection; });
+}
+
+void DirectPool::onClosed(Connection& connection, const Failure& /*failure*/) {
+    remove(connection);
+    if (connection.isReady()) closeParked();
+    context_.monitor.scheduleBy(refillTimer_, context_.monitor.now() + jittered(pauseAfterFailure));
+}
+
+void DirectPool::onIdle(Connection& connection) {
+    if (connections_.size() <= minimumSize_) return;
+    connection.close({});
+    remove(connection);
+}
+
+}  // namespace kvlease::detail

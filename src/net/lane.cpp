@@ -1,0 +1,99 @@
+#include "net/lane.hpp"
+
+#include "core/backoff.hpp"
+
+#include <algorithm>
+
+namespace kvlease::detail {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Span firstReconnectPause = 10ms;
+constexpr Span longestReconnectPause = 1s;
+
+}  // namespace
+
+Lane::Lane(const NetContext& context, const NodeSpec& node, Observer& observer, Traffic traffic, std::size_t loopIndex)
+    : context_{context}, node_{node}, observer_{observer}, traffic_{traffic}, loopIndex_{loopIndex} {}
+
+void Lane::open() {
+    if (!isOpen()) connect();
+}
+
+void Lane::connect() {
+    const Config& config = context_.config;
+    Connection::Options options{
+        .loopIndex = loopIndex_, .connectTimeout = config.connectTimeout, .patience = config.timeout, .queue = &queue_};
+    if (traffic_ == Traffic::renewal) {
+        // A silent connection must be replaced while the leases last. Doubling lets a slow link connect in the end.
+        const Span quarterLease = Span{config.lockWatchdogTimeout} / 4;
+        options.connectTimeout = doubled(quarterLease, failedConnects_, options.connectTimeout);
+        options.patience = doubled(quarterLease, failedConnects_, options.patience);
+    }
+    connection_ = std::make_shared<Connection>(context_, node_, static_cast<Owner&>(*this), options);
+    connection_->open();
+}
+
+void Lane::close(const Failure& failure) {
+    reconnectTimer_.cancel();
+    failedConnects_ = 0;
+    connectFailure_ = {};
+    if (const auto connection = std::exchange(connection_, nullptr)) connection->close(failure);
+    failQueued(failure);
+}
+
+void Lane::submit(Call& call) {
+    queuedSinceEmpty_ = queue_.empty() ? 1 : queuedSinceEmpty_ + 1;
+    queue_.push_back(call);
+    open();
+    if (connection_) connection_->flushSoon();
+}
+
+std::size_t Lane::backlog() const noexcept {
+    return (queue_.empty() ? 0 : queuedSinceEmpty_) + (connection_ ? connection_->callsInFlight() : 0);
+}
+
+void Lane::failQueued(const Failure& failure) {
+    CallQueue failed;
+    failed.swap(queue_);
+    while (!failed.empty()) {
+        Call& call = failed.front();
+        failed.pop_front();
+        context_.sink.onAttemptFailed(call, failure);
+    }
+}
+
+void Lane::onReady() {
+    if (std::exchange(reportedTrouble_, false)) context_.log.info("connected to {} again", node_.address.toString());
+    failedConnects_ = 0;
+    connectFailure_ = {};
+    observer_.onLaneReady(*this);
+}
+
+void Lane::onClosed(Connection& connection, const Failure& failure) {
+    const bool wasReady = connection.isReady();
+    connection_ = nullptr;
+    const Span longest = std::min(longestReconnectPause, Span{context_.config.lockWatchdogTimeout} / 10);
+    context_.monitor.schedule(
+        reconnectTimer_, context_.monitor.now() + jittered(doubled(firstReconnectPause, failedConnects_, longest)));
+    if (wasReady) {
+        context_.log.warn("{}", failure.cause);
+        reportedTrouble_ = true;
+        observer_.onLaneLost(*this);
+        return;
+    }
+    if (reportedTrouble_ && failure.cause != connectFailure_.cause) context_.log.warn("{}", failure.cause);
+    ++failedConnects_;
+    connectFailure_ = failure;
+    failQueued(failure);
+}
+
+void Lane::onIdle(Connection& /*connection*/) {
+    if (queue_.empty()) observer_.onLaneIdle(*this);
+}
+
+bool Lane::onPush(const Reply& reply) { return traffic_ == Traffic::subscription && observer_.onPush(reply); }
+
+}  // namespace kvlease::detail

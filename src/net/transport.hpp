@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/clock.hpp"
+#include "core/pinned.hpp"
+#include "core/server_url.hpp"
+
+#include <kvlease/config.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace kvlease::detail {
+
+class EventLoops;
+
+/// One socket. Unless a member says otherwise, it is called on the socket's loop, and so are the handlers.
+/// An error is its description; an empty one means success.
+class Transport : Pinned {
+public:
+    using Handler = std::function<void(const std::string& error)>;
+    using ReadHandler = std::function<void(const std::string& error, std::string_view bytes)>;
+
+    [[nodiscard]] static std::shared_ptr<Transport> create(EventLoops& loops, std::size_t loopIndex);
+
+    virtual ~Transport() = default;
+
+    /// From any thread.
+    virtual void post(std::function<void()> action) = 0;
+
+    /// Resolves the host anew and tries each of its addresses, for an equal share of `timeout`.
+    virtual void connect(const Address& address, const Resolver& resolver, Span timeout, Handler handler) = 0;
+    /// One read and one write may be under way. The handler must keep the transport and `bytes` alive.
+    virtual void read(ReadHandler handler) = 0;
+    virtual void write(std::string_view bytes, Handler handler) = 0;
+    virtual void close() = 0;
+
+    /// Takes the idle socket out of the reactor, so that its replies no longer wake the loop.
+    [[nodiscard]] virtual bool park() = 0;
+    [[nodiscard]] virtual bool unpark() = 0;
+
+    /// While parked, from one thread at a time. They give up quietly, on errors too: the loop then takes over.
+    /// Returns how much was written without blocking.
+    [[nodiscard]] virtual std::size_t sendNow(std::string_view bytes) = 0;
+    /// Blocks for a few milliseconds at most, so that the caller stays cancellable.
+    [[nodiscard]] virtual std::string_view receiveBriefly() = 0;
+};
+
+}  // namespace kvlease::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/clock.hpp"
+#include "core/intrusive_list.hpp"
+#include "core/pinned.hpp"
+#include "core/timer_wheel.hpp"
+
+#include <kvlease/detail/failure.hpp>
+#include <kvlease/detail/reply.hpp>
+#include <kvlease/detail/request.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+
+namespace kvlease::detail {
+
+/// Each kind has connections of its own, so that none queues behind another.
+enum class Traffic : std::uint8_t { command, renewal, subscription };
+
+/// One request on its way, through any number of attempts. It ends with one `onReply` or `onFailure`, unless it is
+/// abandoned. Those run during a turn, and never from inside the router's `send`, `hurry` or `abandon`.
+class Call : public ListHook<Call>, Pinned {
+public:
+    enum class Stage : std::uint8_t { idle, queued, sent, paused };
+
+    /// Kept by the router and the connections.
+    struct Progress {
+        Stage stage = Stage::idle;
+        /// An attempt was sent and its result never seen.
+        bool mayHaveRun = false;
+        bool sendScriptSource = false;
+        /// Must not share a script call with other requests.
+        bool sendAlone = false;
+        /// Changes whenever an attempt is given up, so that its late reply is ignored.
+        std::uint32_t attempt = 0;
+        int failures = 0;
+        TimePoint firstSentAt = never;
+        TimePoint sentAt = never;
+        Timer timer;
+        std::shared_ptr<Call> keepAlive;
+    };
+
+    explicit Call(Request initial, Traffic kind = Traffic::command) : request{std::move(initial)}, traffic{kind} {}
+    virtual ~Call() = default;
+
+    /// Never an error reply, and of the type that the request expects.
+    virtual void onReply(Reply reply) = 0;
+    virtual void onFailure(const Failure& failure) = 0;
+    /// Asked after each attempt that failed for a reason that may pass.
+    [[nodiscard]] virtual bool keepTrying(const Failure& failure) = 0;
+
+    Request request;
+    Traffic traffic;
+    /// Replaces the client's `timeout`.
+    std::optional<Span> timeout;
+    Progress progress;
+};
+
+using CallQueue = IntrusiveList<Call>;
+
+/// Where connections report on attempts.
+class CallSink {
+public:
+    /// `shared`: the reply is an error that answered several merged requests at once.
+    virtual void onAttemptAnswered(Call& call, Reply reply, bool shared) = 0;
+    virtual void onAttemptFailed(Call& call, Failure failure) = 0;
+
+protected:
+    ~CallSink() = default;
+};
+
+}  // namespace kvlease::detail

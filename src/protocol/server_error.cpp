@@ -1,0 +1,53 @@
+#include "protocol/server_error.hpp"
+
+#include "core/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+namespace kvlease::detail {
+
+namespace {
+
+struct Rule {
+    std::string_view text;
+    errc code;
+};
+
+constexpr auto byFirstWord = std::to_array<Rule>({
+    {"WRONGTYPE", errc::wrongType},
+    {"OOM", errc::outOfMemory},
+    {"NOPERM", errc::permissionDenied},
+    {"NOAUTH", errc::authenticationFailed},
+    {"WRONGPASS", errc::authenticationFailed},
+    {"BUSY", errc::unavailable},
+    {"LOADING", errc::unavailable},
+    {"NOREPLICAS", errc::unavailable},
+    {"READONLY", errc::unavailable},
+    {"MASTERDOWN", errc::unavailable},
+    {"MISCONF", errc::unavailable},
+    {"TRYAGAIN", errc::unavailable},
+    {"CLUSTERDOWN", errc::unavailable},
+});
+
+/// Inside a script, a refusal by the ACL has no code of its own.
+constexpr auto byPhrase = std::to_array<Rule>({
+    {"The user executing the script can't", errc::permissionDenied},
+    {"ACL failure in script", errc::permissionDenied},
+});
+
+}  // namespace
+
+Failure classifyServerError(std::string_view text) {
+    // Redis 6 puts a script's position first: "@user_script: 9: -OOM command not allowed".
+    const std::string_view original = contains(text, "@user_script") ? splitOnce(text, ": -").second : text;
+    const std::string_view firstWord = splitOnce(original.empty() ? text : original, " ").first;
+
+    const auto* rule = std::ranges::find(byFirstWord, firstWord, &Rule::text);
+    if (rule != byFirstWord.end()) return {rule->code, std::string{text}};
+    rule = std::ranges::find_if(byPhrase, [&](const Rule& candidate) { return contains(text, candidate.text); });
+    return {rule != byPhrase.end() ? rule->code : errc::serverError, std::string{text}};
+}
+
+}  // namespace kvlease::detail

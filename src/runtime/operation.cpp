@@ -1,0 +1,109 @@
+#include "runtime/operation.hpp"
+
+#include <exception>
+#include <utility>
+
+namespace kvlease::detail {
+
+namespace {
+
+Failure cancelledFailure() { return {errc::cancelled, "a stop was requested"}; }
+
+/// Why `operation` cannot even be given a turn.
+Failure checkRunnable(const std::shared_ptr<Operation>& operation) {
+    if (!operation) return {errc::notOwner, "the lease is empty"};
+    return operation->runtime().inForkedChild() ? operation->runtime().refusal() : Failure{};
+}
+
+void completeOnPool(WorkerPool& pool, std::unique_ptr<Completion> completion, Outcome outcome) {
+    auto work =
+        std::make_shared<std::pair<std::unique_ptr<Completion>, Outcome>>(std::move(completion), std::move(outcome));
+    pool.post([work = std::move(work)] { work->first->complete(std::move(work->second)); });
+}
+
+}  // namespace
+
+void Operation::begin() {
+    if (Failure refusal = runtime_.refusal()) {
+        finish({std::move(refusal)});
+    } else if (!isRelease() && runtime_.pendingCount_ >= runtime_.config().maxPendingCalls) {
+        finish({{errc::queueFull, fmt::format("maxPendingCalls is {}", runtime_.config().maxPendingCalls)}});
+    } else {
+        keepAlive_ = shared_from_this();
+        runtime_.pending_.push_back(*this);
+        ++runtime_.pendingCount_;
+        start();
+    }
+}
+
+void Operation::finish(Outcome outcome) {
+    if (std::exchange(finished_, true)) return;
+    outcome_ = std::move(outcome);
+    if (keepAlive_) {
+        unlink();
+        --runtime_.pendingCount_;
+    }
+    // This also keeps the operation alive until the turn is over.
+    runtime_.monitor().afterTurn([self = keepAlive_ ? std::move(keepAlive_) : shared_from_this()] { self->deliver(); });
+}
+
+void Operation::abort(Failure failure) {
+    if (!keepAlive_) return;
+    finish({std::move(failure)});
+    onAborted();
+}
+
+void Operation::deliver() {
+    if (!completion_) {
+        delivered_.set();
+    } else if (completion_->needsCallbackPool()) {
+        completeOnPool(runtime_.callbacks(), std::move(completion_), std::move(outcome_));
+    } else {
+        try {
+            std::exchange(completion_, nullptr)->complete(std::move(outcome_));
+        } catch (const std::exception& error) {
+            runtime_.log().warn("a handler's executor failed: {}", error.what());
+        } catch (...) {
+            runtime_.log().warn("a handler's executor failed");
+        }
+    }
+}
+
+Outcome runBlocking(const std::shared_ptr<Operation>& operation, const std::stop_token& stop) {
+    if (Failure failure = checkRunnable(operation)) return {std::move(failure)};
+    if (EventLoops::onIoThread()) return {{errc::wouldDeadlock, "pass a completion token instead"}};
+    if (stop.stop_requested()) return {cancelledFailure()};
+
+    Caller caller{operation->finished_};
+    {
+        const Turn turn{operation->runtime().monitor(), &caller};
+        operation->begin();
+    }
+    const std::stop_callback onStop{stop, [&] { cancelOperation(*operation); }};
+    caller.runErrands();
+    operation->delivered_.wait();
+    return std::move(operation->outcome_);
+}
+
+void runAsync(const std::shared_ptr<Operation>& operation, std::unique_ptr<Completion> completion) {
+    if (Failure failure = checkRunnable(operation)) {
+        if (completion->needsCallbackPool()) {
+            WorkerPool standIn{1};  // there is no client's pool to use
+            completeOnPool(standIn, std::move(completion), {std::move(failure)});
+        } else {
+            completion->complete({std::move(failure)});
+        }
+        return;
+    }
+    operation->completion_ = std::move(completion);
+    const Turn turn{operation->runtime().monitor()};
+    operation->begin();
+}
+
+void cancelOperation(Operation& operation) {
+    if (operation.runtime().inForkedChild()) return;
+    const Turn turn{operation.runtime().monitor()};
+    operation.abort(cancelledFailure());
+}
+
+}  // namespace kvlease::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/intrusive_list.hpp"
+#include "core/pinned.hpp"
+#include "runtime/one_shot_event.hpp"
+#include "runtime/runtime.hpp"
+
+#include <kvlease/detail/async_driver.hpp>
+#include <kvlease/detail/driver.hpp>
+
+#include <memory>
+
+namespace kvlease::detail {
+
+/// One public call, written once for both drivers: a subclass reacts to events during turns and ends with `finish`.
+/// The subclass must keep the runtime alive.
+class Operation : public std::enable_shared_from_this<Operation>, public ListHook<Operation>, Pinned {
+public:
+    explicit Operation(Runtime& runtime) noexcept : runtime_{runtime} {}
+    virtual ~Operation() = default;
+
+    [[nodiscard]] Runtime& runtime() const noexcept { return runtime_; }
+
+    /// A release is never refused by a full queue, and a shutdown lets it run on.
+    [[nodiscard]] virtual bool isRelease() const noexcept { return false; }
+
+    // During a turn. Only the first `finish` or `abort` counts.
+    void finish(Outcome outcome);
+    void abort(Failure failure);
+
+protected:
+    virtual void start() = 0;
+    /// The operation has just been finished from outside, and must leave whatever it is waiting in.
+    virtual void onAborted() = 0;
+
+private:
+    friend Outcome runBlocking(const std::shared_ptr<Operation>& operation, const std::stop_token& stop);
+    friend void runAsync(const std::shared_ptr<Operation>& operation, std::unique_ptr<Completion> completion);
+
+    void begin();
+    void deliver();
+
+    Runtime& runtime_;
+    /// Set while the operation is pending.
+    std::shared_ptr<Operation> keepAlive_;
+    bool finished_ = false;
+    Outcome outcome_;
+    /// Null for a blocking call, which waits for `delivered_` instead.
+    std::unique_ptr<Completion> completion_;
+    OneShotEvent delivered_;
+};
+
+}  // namespace kvlease::detail

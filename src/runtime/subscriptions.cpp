@@ -1,0 +1,92 @@
+#include "runtime/subscriptions.hpp"
+
+namespace kvlease::detail {
+
+class Subscriptions::Change final : public Call {
+public:
+    Change(Subscriptions& owner, Entry& entry, bool subscribe)
+        : Call{Request::command(Resend::harmless, subscribe ? "SUBSCRIBE" : "UNSUBSCRIBE", entry.first),
+               Traffic::subscription},
+          owner_{owner},
+          entry_{entry},
+          subscribe_{subscribe} {}
+
+private:
+    void onReply(Reply /*reply*/) override { owner_.settle(entry_, subscribe_ ? State::on : State::off); }
+
+    /// An UNSUBSCRIBE needs no retry: either it runs, or its connection goes and takes the subscription along.
+    bool keepTrying(const Failure& /*failure*/) override { return isWanted(); }
+
+    void onFailure(const Failure& failure) override {
+        if (!isWanted()) {
+            owner_.settle(entry_, subscribe_ && progress.mayHaveRun ? State::on : State::off);
+            return;
+        }
+        if (failure.code != errc::closed) {
+            owner_.log_.warnOnce("cannot subscribe to channel {}, so waiters poll instead: {}", quote(entry_.first),
+                                 failure.cause);
+        }
+        owner_.settle(entry_, State::refused);
+    }
+
+    [[nodiscard]] bool isWanted() const noexcept { return subscribe_ && !entry_.second.listeners.empty(); }
+
+    Subscriptions& owner_;
+    Entry& entry_;
+    const bool subscribe_;
+};
+
+void Subscriptions::add(const std::string& channel, ChannelListener& listener) {
+    Entry& entry = *channels_.try_emplace(channel).first;
+    entry.second.listeners.push_back(listener);
+    reconcile(entry);
+}
+
+void Subscriptions::remove(const std::string& channel, ChannelListener& listener) {
+    listener.unlink();
+    reconcile(*channels_.find(channel));
+}
+
+bool Subscriptions::isActive(const std::string& channel) const {
+    const auto found = channels_.find(channel);
+    return found != channels_.end() && found->second.state == State::on && !found->second.changing;
+}
+
+/// May erase the entry.
+void Subscriptions::reconcile(Entry& entry) {
+    Channel& channel = entry.second;
+    if (channel.changing) return;
+    const bool wanted = !channel.listeners.empty();
+    if (channel.state == (wanted ? State::off : State::on)) {
+        channel.changing = true;
+        router_.send(std::make_shared<Change>(*this, entry, wanted));
+    } else if (!wanted) {
+        channels_.erase(channels_.find(entry.first));
+    }
+}
+
+void Subscriptions::settle(Entry& entry, State state) {
+    Channel& channel = entry.second;
+    const bool wasActive = channel.state == State::on && !channel.changing;
+    channel.changing = false;
+    channel.state = state;
+    if (wasActive || state == State::on) {
+        for (ChannelListener& listener : channel.listeners) listener.onSubscriptionChanged();
+    }
+    reconcile(entry);
+}
+
+void Subscriptions::onMessage(std::string_view channel, std::string_view payload) {
+    const auto found = channels_.find(std::string{channel});
+    if (found == channels_.end()) return;
+    for (ChannelListener& listener : found->second.listeners) listener.onMessage(payload);
+}
+
+void Subscriptions::onSubscriptionsLost() {
+    for (auto next = channels_.begin(); next != channels_.end();) {
+        Entry& entry = *next++;
+        if (!entry.second.changing) settle(entry, State::off);
+    }
+}
+
+}  // namespace kvlease::detail
