@@ -1,0 +1,115 @@
+// Sharing a lock with a real Java Redisson client. A JVM is slow to start, so each test checks several things.
+
+#include "live/fixture.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+namespace kvlease::test {
+namespace {
+
+/// `tests/java`'s peer, connected. `Peer.java` lists its commands.
+std::unique_ptr<ChildProcess> startJava(const Deployment& deployment) {
+    std::string classPath;
+    std::getline(std::ifstream{KVLEASE_JAVA_CLASS_PATH_FILE}, classPath);
+    const std::string yaml = testing::TempDir() + "kvlease-redisson-" + std::to_string(::getpid()) + ".yaml";
+    std::ofstream{yaml} << deployment.redissonYaml();
+
+    auto java = std::make_unique<ChildProcess>(Command{"java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+                                                       "-XX:-UsePerfData", "-cp", classPath, "kvlease.Peer", yaml});
+    const std::string greeting = java->readLine();
+    std::filesystem::remove(yaml);
+    if (greeting != "ready") throw std::runtime_error{"the Java peer said: " + greeting};
+    return java;
+}
+
+class JavaRedisson : public ContractTest {
+protected:
+    void expectJavaToWaitFor(const RLock& lock, ChildProcess& java) {
+        const std::string& name = lock.getName();
+        lock.lock();
+        EXPECT_EQ(java.ask("isLocked " + name), "true");
+        EXPECT_EQ(java.ask("tryLock " + name), "false");
+        EXPECT_TRUE(java.ask("unlock " + name).starts_with("error java.lang.IllegalMonitorStateException"));
+        java.send("lock " + name);
+        awaitSleepingWaiter(name);
+
+        const Stopwatch watch;
+        EXPECT_TRUE(succeeded(lock.unlock()));
+        EXPECT_EQ(java.readLine(), "ok");
+        EXPECT_TRUE(watch.elapsed() < promptly);
+        EXPECT_EQ(java.ask("unlock " + name), "ok");
+    }
+
+    void expectToWaitForJava(const RLock& lock, ChildProcess& java) {
+        const std::string& name = lock.getName();
+        EXPECT_EQ(java.ask("lock " + name), "ok");
+        EXPECT_EQ(java.ask("lock " + name), "ok");
+        EXPECT_EQ(storedHoldCount(name), 2);
+        EXPECT_TRUE(lock.remainTimeToLive() > 15s);
+        EXPECT_EQ(java.ask("unlock " + name), "ok");
+        EXPECT_FALSE(lock.tryLock());
+
+        EXPECT_TRUE(eventually([&] { return subscribers(name) == 0; }));
+        auto waiter = acquireInBackground(lock);
+        awaitSleepingWaiter(name);
+        EXPECT_EQ(java.ask("unlock " + name), "ok");
+        EXPECT_TRUE(isGranted(waiter));
+    }
+};
+KVLEASE_ON_EVERY_TOPOLOGY(JavaRedisson);
+
+TEST_P(JavaRedisson, ExcludesWakesAndEvictsInBothDirections) {
+    const auto java = startJava(deployment());
+    const Client& client = connect(defaults());
+    for (const char* name : {"order:42", "{tenant}:job"}) {
+        SCOPED_TRACE(name);
+        expectJavaToWaitFor(client.getLock(name), *java);
+        expectToWaitForJava(client.getLock(name), *java);
+    }
+
+    const RLock lock = newLock(withShortLease());
+    const Lease lease = lock.acquire();
+    EXPECT_EQ(java->ask("forceUnlock " + lockName), "true");
+    EXPECT_TRUE(becomesLost(lease.view()));
+    EXPECT_EQ(java->ask("lock " + lockName), "ok");
+    EXPECT_TRUE(lock.forceUnlock());
+    EXPECT_EQ(java->ask("getHoldCount " + lockName), "0");
+}
+
+TEST_P(JavaRedisson, CounterStaysExactWhileBothSidesContend) {
+    constexpr int threads = 4;
+    constexpr int javaTurnsEach = 100;
+    constexpr std::int64_t javaTurns = std::int64_t{threads} * javaTurnsEach;
+    const std::string counter = "counter";
+    const auto java = startJava(deployment());
+    const RLock lock = newLock();
+    const Endpoint master = deployment().masterOf(counter).endpoint();
+    redis(counter).run({"SET", counter, "0"});
+
+    java->send("count " + lockName + " " + counter + " " + std::to_string(threads) + " " +
+               std::to_string(javaTurnsEach));
+    auto javaAnswer = std::async(std::launch::async, [&] { return java->readLine(); }).share();
+    std::atomic<std::int64_t> ourTurns = 0;
+    std::atomic<int> turnsAmidJava = 0;
+    onThreads(threads, [&, javaAnswer](int) {
+        RedisConnection connection{master};
+        while (javaAnswer.wait_for(1ms) != std::future_status::ready) {
+            const std::scoped_lock guard{lock};
+            const std::int64_t value = connection.number({"GET", counter});
+            connection.run({"SET", counter, std::to_string(value + 1)});
+            const std::int64_t byJava = value - ourTurns++;
+            if (byJava > 0 && byJava < javaTurns) ++turnsAmidJava;
+        }
+    });
+
+    EXPECT_EQ(javaAnswer.get(), "ok");
+    EXPECT_EQ(redis(counter).number({"GET", counter}), ourTurns + javaTurns);
+    EXPECT_GT(turnsAmidJava, 0);
+    deleteKey(counter);
+}
+
+}  // namespace
+}  // namespace kvlease::test

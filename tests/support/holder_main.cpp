@@ -1,0 +1,125 @@
+// A lock holder for tests that stop, kill, fork or exec its process: `kvlease_holder URL WATCHDOG_MS`.
+// It answers each line with one line; a failure is answered `error <errc as a number>`.
+//
+//   lock NAME | unlock NAME        ok            owned by the main thread
+//   acquire NAME                   ok            owned by the one Lease
+//   tryLock NAME WAIT_MS           true | false
+//   isHeld NAME | isLeaseValid     true | false  no round trip
+//   id                             the client's id
+//   newClient                      ok            replaces the client
+//   shiftWallClock SECONDS         the wall clock afterwards, in seconds
+//   fork                           child         the child answers until `exit`; then the parent gives its wait status
+//   exit                                         returns from main
+//   exec                                         becomes `cat`
+
+#include <kvlease/kvlease.hpp>
+
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <ctime>
+#include <iostream>
+#include <sstream>
+#include <string>
+
+namespace {
+
+std::atomic<std::time_t> wallClockShift = 0;
+bool isForkedChild = false;
+
+std::string answerOf(bool value) { return value ? "true" : "false"; }
+
+std::string answerOf(std::error_code code) { return code ? "error " + std::to_string(code.value()) : "ok"; }
+
+std::string shiftWallClock(const std::string& seconds) {
+    wallClockShift = std::stol(seconds);
+    return std::to_string(std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()));
+}
+
+std::string forkAndWait() {
+    const pid_t child = ::fork();
+    if (child == 0) {
+        ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+        isForkedChild = true;
+        return "child";
+    }
+    int status = -1;
+    ::waitpid(child, &status, 0);
+    return "status " + std::to_string(status);
+}
+
+class Holder {
+public:
+    explicit Holder(kvlease::Config config) : config_{std::move(config)} {}
+
+    std::string answer(const std::string& line) {
+        std::string verb;
+        std::string argument;
+        int wait = 0;
+        std::istringstream{line} >> verb >> argument >> wait;
+        try {
+            return run(verb, argument, std::chrono::milliseconds{wait});
+        } catch (const kvlease::Error& error) {
+            return answerOf(error.code());
+        }
+    }
+
+private:
+    std::string run(const std::string& verb, const std::string& argument, std::chrono::milliseconds wait) {
+        if (verb == "unlock") return answerOf(client_.getLock(argument).unlock());
+        if (verb == "tryLock") return answerOf(client_.getLock(argument).tryLock(wait));
+        if (verb == "isHeld") return answerOf(client_.getLock(argument).isHeldByCurrentThread());
+        if (verb == "isLeaseValid") return answerOf(static_cast<bool>(lease_));
+        if (verb == "id") return client_.getId();
+        if (verb == "shiftWallClock") return shiftWallClock(argument);
+        if (verb == "fork") return forkAndWait();
+        if (verb == "exec") return std::to_string(::execlp("cat", "cat", nullptr));
+
+        if (verb == "lock") {
+            client_.getLock(argument).lock();
+        } else if (verb == "acquire") {
+            lease_ = client_.getLock(argument).acquire();
+        } else if (verb == "newClient") {
+            client_ = kvlease::Client::create(config_);
+        } else {
+            return "unknown command " + verb;
+        }
+        return "ok";
+    }
+
+    kvlease::Config config_;
+    kvlease::Client client_ = kvlease::Client::create(config_);
+    kvlease::Lease lease_;
+};
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+extern "C" {
+
+/// Replaces the C library's, for this process only.
+int clock_gettime(clockid_t clock, timespec* now) noexcept {
+    const long result = ::syscall(SYS_clock_gettime, clock, now);
+    if (result == 0 && (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE)) now->tv_sec += wallClockShift;
+    return static_cast<int>(result);
+}
+
+/// A forked child cannot free what the parent's other threads own.
+int __lsan_is_turned_off() { return isForkedChild ? 1 : 0; }
+const char* __tsan_default_options() { return "die_after_fork=0"; }
+}
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+
+int main(int argc, char** argv) {
+    if (argc != 3) return 2;
+    auto config = kvlease::Config::fromUrl(argv[1]);
+    config.lockWatchdogTimeout = std::chrono::milliseconds{std::stol(argv[2])};
+    Holder holder{config};
+    for (std::string line; std::getline(std::cin, line) && line != "exit";) {
+        std::cout << holder.answer(line) << '\n' << std::flush;
+    }
+}

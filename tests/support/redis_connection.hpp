@@ -1,0 +1,40 @@
+#pragma once
+
+#include "support/socket.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct redisContext;
+struct redisReply;
+
+namespace kvlease::test {
+
+using Command = std::vector<std::string>;
+
+/// The strings and numbers of a reply, in order, however they are nested. Nil has none.
+[[nodiscard]] std::vector<std::string> flatten(const redisReply& reply);
+
+/// A plain blocking connection that shares no code with the library, for arranging and inspecting a server.
+/// An error reply throws. Not thread-safe.
+class RedisConnection {
+public:
+    explicit RedisConnection(const Endpoint& endpoint);
+
+    /// Returns the flattened reply.
+    std::vector<std::string> run(const Command& command);
+    [[nodiscard]] std::int64_t number(const Command& command);
+
+    /// How often the server has run `command` (lower case), in scripts too.
+    [[nodiscard]] std::int64_t callsOf(std::string_view command);
+    /// The lines of CLIENT LIST, without this connection's.
+    [[nodiscard]] std::vector<std::string> otherClients();
+
+private:
+    std::unique_ptr<redisContext, void (*)(redisContext*)> context_;
+};
+
+}  // namespace kvlease::test
