@@ -13,6 +13,8 @@ enum class errc {
     notSent,               ///< The server could not be reached. The call had no effect.
     outcomeUnknown,        ///< The request was sent but never answered. It may have run.
     unavailable,           ///< The server refused for now (busy, loading, read-only). The call had no effect.
+    notReplicated,         ///< No replica confirmed the grant in time, so it is undone.
+    tlsFailed,             ///< The TLS handshake failed, as it does for a certificate with the wrong name or issuer.
     authenticationFailed,  ///< The server rejected the user name or password, or demands one.
     permissionDenied,      ///< The server's ACL forbids the command or the key.
     wrongType,             ///< The key holds another kind of value.

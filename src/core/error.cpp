@@ -15,6 +15,8 @@ public:
             case errc::notSent: return "the server is unreachable, so the request was not sent";
             case errc::outcomeUnknown: return "the request was sent, but its outcome is unknown";
             case errc::unavailable: return "the server refuses requests for now";
+            case errc::notReplicated: return "too few replicas confirmed the write";
+            case errc::tlsFailed: return "TLS failed";
             case errc::authenticationFailed: return "authentication failed";
             case errc::permissionDenied: return "the server's ACL denies permission";
             case errc::wrongType: return "the key holds a value of another type";
