@@ -6,3 +6,5 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(kvlease_hiredis REQUIRED IMPORTED_TARGET hiredis>=0.14)
 find_package(OpenSSL REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
+# yaml-cpp 0.8 moved its target into a namespace.
+set(kvlease_yaml_target $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

@@ -2,6 +2,8 @@
 -- KEYS[i]  lock hash, owner -> hold count
 -- ARGV     for each lock: owner id, lease in ms
 -- Returns  for each lock: -2 if granted, else the holder's remaining ms (-1 if it has no expiry), or an error
+local from_master = require('shared.from_master')
+local last_at_least = require('shared.last_at_least')
 local GRANTED, NO_KEY = -2, -2
 local call = redis.pcall
 
@@ -18,10 +20,10 @@ local function acquire(lock, owner, lease)
   if type(remaining) ~= 'number' then return remaining end
 
   local mine = call('HEXISTS', lock, owner)
-  if mine == 0 then return remaining end
+  if mine == 0 then return from_master(lock, remaining) end
   if mine ~= 1 then return mine end
-  if remaining < tonumber(lease) then redis.call('PEXPIRE', lock, lease) end
-  return GRANTED
+  local extended = last_at_least(lock, lease)
+  return extended == 1 and GRANTED or extended
 end
 
 local results = {}

@@ -2,13 +2,14 @@
 -- KEYS[i]  lock hash
 -- ARGV[i]  channel the waiters listen on
 -- Returns  for each lock: 1 if it was held, 0 if not, or an error
+local announce = require('shared.announce')
 local call = redis.pcall
 
 local function force_unlock(lock, channel)
   local owners = call('HLEN', lock)
-  if owners == 0 or type(owners) ~= 'number' then return owners end
+  if type(owners) ~= 'number' then return owners end
   local removed = call('DEL', lock)
-  if removed == 1 then call('PUBLISH', channel, '0') end
+  if removed == 1 then announce(channel, 1) end
   return removed
 end
 

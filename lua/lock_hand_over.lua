@@ -2,6 +2,8 @@
 -- KEYS[i]  lock hash, owner -> hold count
 -- ARGV     for each lock: old owner id, new owner id, new lease in ms
 -- Returns  for each lock: 0 if the new owner holds it (also after a resend), -1 if neither does, or an error
+local from_master = require('shared.from_master')
+local last_at_least = require('shared.last_at_least')
 local HANDED_OVER, NOT_HELD = 0, -1
 local call = redis.pcall
 
@@ -17,9 +19,9 @@ local function hand_over(lock, old_owner, new_owner, lease)
   end
   if held ~= 0 then return held end
 
-  if redis.call('HEXISTS', lock, new_owner) == 0 then return NOT_HELD end
-  if redis.call('PTTL', lock) < tonumber(lease) then redis.call('PEXPIRE', lock, lease) end
-  return HANDED_OVER
+  if redis.call('HEXISTS', lock, new_owner) == 0 then return from_master(lock, NOT_HELD) end
+  local extended = last_at_least(lock, lease)
+  return extended == 1 and HANDED_OVER or extended
 end
 
 local results = {}

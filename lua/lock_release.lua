@@ -3,15 +3,14 @@
 -- ARGV     for each lock: owner id, channel the waiters listen on
 -- Returns  for each lock: how many clients were woken, -1 if this owner holds nothing (also after a resend),
 --          -2 if freed but the channel is forbidden, or an error
+local announce = require('shared.announce')
 local NOT_HELD, UNANNOUNCED = -1, -2
-local call = redis.pcall
 
 local function release(lock, owner, channel)
-  local removed = call('HDEL', lock, owner)
+  local removed = redis.pcall('HDEL', lock, owner)
   if removed == 0 then return NOT_HELD end
   if removed ~= 1 then return removed end
-  local woken = call('PUBLISH', channel, '0')
-  return type(woken) == 'number' and woken or UNANNOUNCED
+  return announce(channel, 2) or UNANNOUNCED
 end
 
 local results = {}

@@ -1,6 +1,6 @@
 set(generated_include "${PROJECT_BINARY_DIR}/include")
 set(scripts_header "${generated_include}/kvlease/detail/scripts.hpp")
-file(GLOB lua_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lua/*.lua")
+file(GLOB_RECURSE lua_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lua/*.lua")
 add_custom_command(
   OUTPUT "${scripts_header}"
   COMMAND "${CMAKE_COMMAND}" "-DLUA_DIR=${PROJECT_SOURCE_DIR}/lua" "-DOUTPUT=${scripts_header}"
@@ -23,4 +23,4 @@ target_include_directories(kvlease
   PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(kvlease
   PUBLIC Threads::Threads Boost::headers
-  PRIVATE fmt::fmt spdlog::spdlog PkgConfig::kvlease_hiredis)
+  PRIVATE fmt::fmt spdlog::spdlog PkgConfig::kvlease_hiredis OpenSSL::SSL ${kvlease_yaml_target})

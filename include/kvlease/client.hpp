@@ -22,7 +22,7 @@ public:
     Client& operator=(Client&& other) noexcept;
     ~Client() { shutdown(); }
 
-    /// Does no I/O. Throws `Error` if `name` is empty.
+    /// Does no I/O. Throws `Error` if `name` is empty or, on a cluster, has braces that form no hash tag.
     [[nodiscard]] RLock getLock(std::string_view name) const {
         return RLock{detail::makeLockTarget(engine(), detail::plainLock, name)};
     }

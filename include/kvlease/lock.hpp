@@ -36,10 +36,6 @@ struct DecodeTimeToLive {
     }
 };
 
-struct DecodeIsLocked {
-    bool operator()(const Outcome& outcome) const noexcept { return DecodeTimeToLive{}(outcome).has_value(); }
-};
-
 }  // namespace detail
 
 /// A distributed mutex, shared with Java Redisson's `RLock` of the same name. No order of turns is promised.
@@ -55,7 +51,7 @@ class RLock {
 public:
     explicit RLock(detail::SharedTarget target) noexcept : target_{std::move(target)} {}
 
-    [[nodiscard]] const std::string& getName() const noexcept { return target_->key; }
+    [[nodiscard]] const std::string& getName() const noexcept { return target_->name; }
 
     /// Takes the lock for this thread, however long that takes. A thread that holds it gains one more hold, which
     /// keeps the first hold's renewal mode and never shortens its lease.
@@ -128,14 +124,16 @@ public:
     /// Whether anyone holds the lock: `bool`.
     template <detail::CallToken Token = detail::Blocking>
     [[nodiscard]] auto isLocked(Token&& token = {}) const {
-        return detail::drive<detail::DecodeIsLocked>(timeToLive(), std::forward<Token>(token));
+        return detail::drive<detail::DecodeNonZero>(query(detail::scripts::lockIsLocked), std::forward<Token>(token));
     }
 
     /// What is left of the current holder's lease: `std::optional<std::chrono::milliseconds>`, empty if the lock is
-    /// free, and `max()` if something other than a lock client left the key without an expiry.
+    /// free, and `max()` if something other than a lock client left the key without an expiry. It follows `readMode`.
     template <detail::CallToken Token = detail::Blocking>
     [[nodiscard]] auto remainTimeToLive(Token&& token = {}) const {
-        return detail::drive<detail::DecodeTimeToLive>(timeToLive(), std::forward<Token>(token));
+        detail::CommandTask task = query(detail::scripts::lockTimeToLive);
+        task.request.mayUseReplica = true;
+        return detail::drive<detail::DecodeTimeToLive>(std::move(task), std::forward<Token>(token));
     }
 
     /// Frees the lock whoever holds it, and answers whether anyone did: `bool`. A holder in another client learns of
@@ -158,8 +156,8 @@ private:
                                                            std::forward<Token>(token));
     }
 
-    [[nodiscard]] detail::CommandTask timeToLive() const {
-        return {target_, detail::Request::run(detail::scripts::lockTimeToLive, detail::Resend::harmless, target_->key)};
+    [[nodiscard]] detail::CommandTask query(const detail::Script& script) const {
+        return {target_, detail::Request::run(script, detail::Resend::harmless, target_->key)};
     }
 
     detail::SharedTarget target_;

@@ -5,6 +5,8 @@
 #include "core/check_config.hpp"
 #include "runtime/request_operation.hpp"
 
+#include <fmt/ranges.h>
+
 #include <utility>
 
 namespace kvlease {
@@ -48,6 +50,12 @@ void keepForEver(std::shared_ptr<Engine> engine) {
 Client Client::create(const Config& config) {
     Client client{std::make_shared<detail::Engine>(std::in_place, detail::checkConfig(config))};
     detail::Runtime& runtime = client.engine_->runtime();
+    if (!config.keysWithoutEffect.empty()) {
+        runtime.log().warn("these configuration keys have no effect in kvlease: {}",
+                           fmt::join(config.keysWithoutEffect, ", "));
+    }
+    if (config.lazyInitialization) return client;
+
     const detail::Outcome outcome = detail::runBlocking(std::make_shared<detail::FirstContact>(runtime), {});
     outcome.failure.throwIfSet();
     detail::warnAboutEvictionPolicy(runtime.log(), outcome.reply);

@@ -11,6 +11,7 @@ namespace {
 
 // The scripts' answers.
 constexpr std::int64_t granted = -2;
+constexpr std::int64_t handedOver = 0;
 constexpr std::int64_t notHeld = -1;
 constexpr std::int64_t freedUnannounced = -2;
 
@@ -26,7 +27,9 @@ Request releaseRequest(const LockTarget& target, const Departure& departure, con
 AcquireCall::AcquireCall(WaitQueue& queue, const LockTarget& target, Claim asked)
     : Call{Request::run(*target.kind->acquire, Resend::harmless, target.key, asked.owner, asked.terms.length.count())},
       claim{std::move(asked)},
-      queue_{queue} {}
+      queue_{queue} {
+    request.grantingReply = granted;
+}
 
 void AcquireCall::onReply(Reply reply) {
     if (reply.integer == granted) {
@@ -50,7 +53,9 @@ ReleaseCall::ReleaseCall(WaitQueue& queue, const LockTarget& target, Departure l
       successor{std::move(next)},
       queue_{queue},
       target_{target},
-      runtime_{target.engine->runtime()} {}
+      runtime_{target.engine->runtime()} {
+    if (successor) request.grantingReply = handedOver;
+}
 
 void ReleaseCall::onReply(Reply reply) {
     if (reply.integer == notHeld) {
@@ -76,6 +81,7 @@ void ReleaseCall::onNotHeld() {
 }
 
 bool ReleaseCall::keepTrying(const Failure& failure) {
+    if (failure.code == errc::notReplicated) return false;
     if (progress.failures > runtime_.config().retryAttempts) tellCaller(failure);
     // The calls that wait behind a plain release have sent nothing themselves.
     const bool onlyThisMayHaveRun = failure.code == errc::outcomeUnknown && !successor;
@@ -86,6 +92,10 @@ bool ReleaseCall::keepTrying(const Failure& failure) {
 void ReleaseCall::onFailure(const Failure& failure) {
     if (failure.code == errc::wrongType) {
         onNotHeld();
+    } else if (failure.code == errc::notReplicated) {
+        tellCaller({});  // only the successor's grant needed a replica
+        queue_.onOutage(failure);
+        queue_.onReleaseFailed(*this);
     } else if (successor && progress.failures == 0 && failure.code != errc::closed) {
         queue_.onHandOverRefused(*this);
     } else {

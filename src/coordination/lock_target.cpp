@@ -1,6 +1,8 @@
 #include <kvlease/detail/lock_target.hpp>
 
+#include "coordination/engine.hpp"
 #include "core/text.hpp"
+#include "protocol/hash_slot.hpp"
 
 #include <kvlease/error.hpp>
 
@@ -21,10 +23,18 @@ std::string withPrefix(std::string_view prefix, std::string_view key) {
 
 SharedTarget makeLockTarget(std::shared_ptr<Engine> engine, const LockKind& kind, std::string_view name) {
     if (name.empty()) throw Error{errc::invalidArgument, "a lock's name must not be empty"};
-    return std::make_shared<const LockTarget>(LockTarget{.engine = std::move(engine),
-                                                         .kind = &kind,
-                                                         .key = std::string{name},
-                                                         .channel = withPrefix(kind.channelPrefix, name)});
+    const Config& config = engine->runtime().config();
+    LockTarget target{.engine = std::move(engine), .kind = &kind, .name = std::string{name}};
+    target.key = config.nameMapper ? config.nameMapper(name) : target.name;
+    target.channel = withPrefix(kind.channelPrefix, target.key);
+    if (std::holds_alternative<ClusterServersConfig>(config.servers) &&
+        hashSlot(target.key) != hashSlot(target.channel)) {
+        throw Error{errc::invalidArgument,
+                    fmt::format("on a cluster, braces in the name {} must form a hash tag such as {{tenant}}:order; "
+                                "otherwise the lock and its channel fall in different slots",
+                                quote(target.key))};
+    }
+    return std::make_shared<const LockTarget>(std::move(target));
 }
 
 }  // namespace kvlease::detail

@@ -71,6 +71,7 @@ Failure recount(Hold& hold, std::size_t count, Span leastLease, const std::stop_
     const TimePoint sentAt = engine.runtime().monitor().readClock();
     Request request = Request::run(*hold.target->kind->recount, Resend::harmless, hold.target->key, hold.claim.owner,
                                    static_cast<std::int64_t>(count), wholeMilliseconds(leastLease));
+    if (leastLease > Span::zero()) request.grantingReply = 1;
     Outcome outcome = runBlocking(makeOperation(CommandTask{hold.target, std::move(request)}), stop);
     if (outcome.failure && outcome.failure.code != errc::wrongType) return std::move(outcome.failure);
 

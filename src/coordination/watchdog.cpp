@@ -27,7 +27,9 @@ public:
                             hold.claim.terms.renewed ? hold.claim.terms.length.count() : 0),
                Traffic::renewal},
           watchdog_{watchdog},
-          hold_{hold} {}
+          hold_{hold} {
+        if (hold.claim.terms.renewed) request.grantingReply = 1;
+    }
 
 private:
     void onReply(Reply reply) override {
@@ -60,7 +62,9 @@ private:
 };
 
 Watchdog::Watchdog(Runtime& runtime, std::function<void(const LockTarget&)> onLost)
-    : runtime_{runtime}, onLost_{std::move(onLost)} {}
+    : runtime_{runtime}, onLost_{std::move(onLost)} {
+    runtime_.setFailoverAction([this] { verifyAll(); });
+}
 
 void Watchdog::watch(Hold& hold, TimePoint sentAt) {
     holds_.emplace(hold.target->key, &hold);
@@ -133,6 +137,12 @@ void Watchdog::reportMissing(Hold& hold) {
     if (now < nextEvictionCheckAt_) return;
     nextEvictionCheckAt_ = now + evictionCheckInterval;
     checkEvictionPolicy(runtime_);
+}
+
+void Watchdog::verifyAll() {
+    for (const auto& [key, hold] : holds_) {
+        if (!hold->renewal_) planRenewal(*hold, runtime_.monitor().now());
+    }
 }
 
 void Watchdog::loseAll(std::string_view cause) {

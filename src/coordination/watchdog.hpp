@@ -31,6 +31,8 @@ public:
     void lose(Hold& hold, std::string_view cause);
     /// The server says that the hold is gone.
     void reportMissing(Hold& hold);
+    /// Renews every hold now, because a new master may not have them all.
+    void verifyAll();
     void loseAll(std::string_view cause);
 
     /// `errc::lost` with its cause, if the hold has been lost by now.

@@ -2,12 +2,22 @@
 
 #include "core/clock.hpp"
 
+#include <kvlease/config.hpp>
+
 namespace kvlease::detail {
 
 /// `first`, doubled `doublings` times, but no more than `longest`.
 [[nodiscard]] Span doubled(Span first, int doublings, Span longest) noexcept;
 
-/// Between half of `pause` and all of it, so that clients that failed together do not return together.
-[[nodiscard]] Span jittered(Span pause);
+/// The pauses of one series of failures. Jitter keeps clients that failed together from returning together.
+class Backoff {
+public:
+    [[nodiscard]] Span next(const Delay& delay);
+    [[nodiscard]] int pauses() const noexcept { return pauses_; }
+
+private:
+    int pauses_ = 0;
+    Span last_{};
+};
 
 }  // namespace kvlease::detail

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <sys/un.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -41,6 +43,13 @@ bool isHostCharacter(char character) {
     return std::isalnum(static_cast<unsigned char>(character)) != 0 || contains("-._:%", {&character, 1});
 }
 
+Address parseSocketPath(std::string_view path) {
+    if (path.empty() || path.size() >= sizeof(sockaddr_un::sun_path)) refuse("the socket's path is empty or too long");
+    return {.host = std::string{path}};
+}
+
+}  // namespace
+
 Address parseAddress(std::string_view text) {
     Address address{.port = defaultPort};
     if (const std::size_t colon = text.rfind(':'); colon != std::string_view::npos && !text.ends_with(']')) {
@@ -57,15 +66,22 @@ Address parseAddress(std::string_view text) {
     return address;
 }
 
-}  // namespace
+std::string Address::toUrl() const {
+    if (isUnixSocket()) return "redis+uds://" + host;
+    return (tls ? "rediss://" : "redis://") + toString();
+}
 
 std::string Address::toString() const {
+    if (isUnixSocket()) return host;
     return contains(host, ":") ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
 }
 
 ServerUrl parseServerUrl(std::string_view url) {
     auto [scheme, rest] = splitOnce(url, "://");
-    if (scheme != "redis" && scheme != "valkey") refuse("the scheme must be redis:// or valkey://");
+    if (scheme == "redis+uds" || scheme == "valkey+uds") return {.address = parseSocketPath(rest)};
+    const bool tls = scheme == "rediss" || scheme == "valkeys";
+    if (!tls && scheme != "redis" && scheme != "valkey")
+        refuse("the scheme must be redis://, rediss:// or redis+uds://");
 
     ServerUrl parsed;
     if (const std::size_t at = rest.rfind('@'); at != std::string_view::npos) {
@@ -80,6 +96,7 @@ ServerUrl parseServerUrl(std::string_view url) {
 
     const auto [hostAndPort, database] = splitOnce(rest, "/");
     parsed.address = parseAddress(hostAndPort);
+    parsed.address.tls = tls;
     if (!database.empty()) {
         parsed.database = parseNumber<int>(database);
         if (parsed.database.value_or(-1) < 0) refuse("the database must be a number, 0 or more");

@@ -9,8 +9,13 @@
 namespace kvlease::detail {
 
 struct Address {
+    /// Or the path of a Unix socket, whose port is 0.
     std::string host;
     std::uint16_t port = 0;
+    bool tls = false;
+
+    [[nodiscard]] bool isUnixSocket() const noexcept { return port == 0; }
+    [[nodiscard]] std::string toUrl() const;
 
     /// `host:port`, with an IPv6 host in brackets.
     [[nodiscard]] std::string toString() const;
@@ -27,5 +32,8 @@ struct ServerUrl {
 
 /// Throws `errc::invalidConfig`. The message never repeats the URL, which may hold a password.
 [[nodiscard]] ServerUrl parseServerUrl(std::string_view url);
+
+/// Reads `host[:port]`, and throws as `parseServerUrl` does.
+[[nodiscard]] Address parseAddress(std::string_view text);
 
 }  // namespace kvlease::detail

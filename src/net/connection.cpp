@@ -10,8 +10,8 @@ Connection::Connection(const NetContext& context, const NodeSpec& node, Owner& o
       node_{node},
       owner_{owner},
       options_{options},
-      transport_{Transport::create(context.loops, options.loopIndex)},
-      pipeline_{context.sink} {}
+      transport_{Transport::create(context, options.loopIndex)},
+      pipeline_{*node.sink, node.replicas, options.replicaWait} {}
 
 /// `action` gets a turn on the loop, unless the connection has closed by then.
 template <class Action>
@@ -27,25 +27,51 @@ void Connection::runOnLoop(Action action) {
 void Connection::open() {
     context_.monitor.schedule(healthTimer_, context_.monitor.now() + options_.connectTimeout);
     runOnLoop([this] {
-        context_.monitor.afterTurn([this, address = node_.address] {
-            transport_->connect(address, context_.config.resolver, options_.connectTimeout,
-                                [weak = weak_from_this()](const std::string& error) {
-                                    if (const auto self = weak.lock()) self->onConnected(error);
-                                });
-        });
+        const CredentialsResolver& resolver = context_.config.credentialsResolver;
+        if (!resolver || !node_.resolvesCredentials) {
+            connect(node_.address, node_.login);
+            return;
+        }
+        auto login = std::make_shared<Login>(node_.login);
+        transport_->offload(
+            [login, resolver, server = node_.address.toString()] {
+                Credentials credentials = resolver(server);
+                login->username = std::move(credentials.username);
+                login->password = std::move(credentials.password);
+            },
+            [weak = weak_from_this(), login](const Failure& failure) {
+                const auto self = weak.lock();
+                if (!self) return;
+                const Turn turn{self->context_.monitor};
+                if (self->state_ == State::closed) return;
+                if (failure) {
+                    self->fail({errc::authenticationFailed, "credentialsResolver failed: " + failure.cause});
+                } else {
+                    self->connect(self->node_.address, *login);
+                }
+            });
     });
 }
 
-void Connection::onConnected(const std::string& error) {
+void Connection::connect(const Address& address, Login login) {
+    context_.monitor.afterTurn([self = shared_from_this(), address, login = std::move(login)] {
+        self->transport_->connect(address, self->options_.connectTimeout,
+                                  [weak = self->weak_from_this(), login](const Failure& failure) {
+                                      if (const auto connection = weak.lock()) connection->onConnected(failure, login);
+                                  });
+    });
+}
+
+void Connection::onConnected(const Failure& failure, const Login& login) {
     const Turn turn{context_.monitor};
     if (state_ == State::closed) return;
-    if (!error.empty()) {
-        fail({errc::notSent, error});
+    if (failure) {
+        fail(failure);
         return;
     }
     state_ = State::handshaking;
     expectReply();
-    handshake_.write(node_.login, unsent_);
+    handshake_.write(login, unsent_);
     pump();
 }
 
@@ -71,7 +97,7 @@ void Connection::fail(Failure failure) {
 }
 
 void Connection::flushSoon() {
-    if (state_ != State::onLoop || writing_ || std::exchange(flushPosted_, true)) return;
+    if (state_ != State::onLoop || writing_ || pipeline_.isStalled() || std::exchange(flushPosted_, true)) return;
     runOnLoop([this] {
         flushPosted_ = false;
         pump();
@@ -93,7 +119,7 @@ void Connection::pump() {
         sending_.swap(unsent_);
         unsent_.clear();
         context_.monitor.afterTurn([self = shared_from_this()] {
-            self->transport_->write(self->sending_, [self](const std::string& error) { self->onWritten(error); });
+            self->transport_->write(self->sending_, [self](const Failure& failure) { self->onWritten(failure); });
         });
     }
 
@@ -102,7 +128,7 @@ void Connection::pump() {
         reading_ = true;
         context_.monitor.afterTurn([self = shared_from_this()] {
             self->transport_->read(
-                [self](const std::string& error, std::string_view bytes) { self->onRead(error, bytes); });
+                [self](const Failure& failure, std::string_view bytes) { self->onRead(failure, bytes); });
         });
     } else if (!writing_ && transport_->park()) {
         inReactor_ = false;
@@ -111,29 +137,29 @@ void Connection::pump() {
 }
 
 void Connection::takeCalls(CallQueue& queue) {
-    if (queue.empty()) return;
+    if (queue.empty() || pipeline_.isStalled()) return;
     expectReply();
     lastUsedAt_ = context_.monitor.now();
     pipeline_.write(queue, unsent_, lastUsedAt_);
 }
 
-void Connection::onWritten(const std::string& error) {
+void Connection::onWritten(const Failure& failure) {
     const Turn turn{context_.monitor};
     writing_ = false;
     if (state_ == State::closed) return;
-    if (error.empty()) {
-        pump();
+    if (failure) {
+        fail(failure);
     } else {
-        fail({errc::notSent, error});
+        pump();
     }
 }
 
-void Connection::onRead(const std::string& error, std::string_view bytes) {
-    const Failure failure = error.empty() ? reader_.feed(bytes, replies_) : Failure{errc::notSent, error};
+void Connection::onRead(const Failure& failure, std::string_view bytes) {
+    const Failure readFailure = failure ? failure : reader_.feed(bytes, replies_);
     const Turn turn{context_.monitor};
     reading_ = false;
     quietSince_ = context_.monitor.now();
-    dispatchReplies(failure);
+    dispatchReplies(readFailure);
     pump();
 }
 
@@ -150,7 +176,7 @@ void Connection::dispatchReplies(const Failure& parseFailure) {
                 owner_.onReady();
             }
         } else if (!owner_.onPush(reply)) {
-            failure = pipeline_.read(std::move(reply));
+            failure = pipeline_.read(std::move(reply), unsent_, context_.monitor.now());
         }
         if (failure) fail(std::move(failure));
     }
@@ -163,32 +189,39 @@ void Connection::lend(Call& call, Caller& caller) {
     CallQueue queue;
     queue.push_back(call);
     takeCalls(queue);
-    caller.assign([self = shared_from_this()](Caller& borrower) { self->exchangeDirectly(borrower); });
+    caller.assign([self = shared_from_this(), owed = pipeline_.repliesOwed()](Caller& borrower) {
+        self->exchangeDirectly(borrower, owed);
+    });
 }
 
-void Connection::exchangeDirectly(Caller& caller) {
+void Connection::exchangeDirectly(Caller& caller, std::size_t repliesOwed) {
     unsent_.erase(0, transport_->sendNow(unsent_));
-    const std::string_view bytes = unsent_.empty() ? transport_->receiveBriefly() : std::string_view{};
-    const Failure failure = reader_.feed(bytes, replies_);
+    Failure failure;
+    bool received = false;
+    // One read for each reply at most, so that a trickle cannot keep the caller here.
+    for (std::size_t reads = 0; unsent_.empty() && !failure && std::max(reads, replies_.size()) < repliesOwed;
+         ++reads) {
+        const std::string_view bytes = transport_->receiveBriefly();
+        if (bytes.empty()) break;
+        received = true;
+        failure = reader_.feed(bytes, replies_);
+    }
 
     const Turn turn{context_.monitor, &caller};
     if (state_ == State::closed) {
         closeTransport();
         return;
     }
-    if (!bytes.empty()) quietSince_ = context_.monitor.now();
+    if (received) quietSince_ = context_.monitor.now();
     // Parked before the reply is dispatched, so that the request that follows from it can be lent the same socket.
-    if (!failure && replies_.size() == pipeline_.repliesOwed()) {
-        state_ = State::parked;
-    } else {
-        returnToLoop();
-    }
+    state_ = !failure && replies_.size() == repliesOwed ? State::parked : State::onLoop;
     dispatchReplies(failure);
+    if (state_ == State::onLoop || (isParked() && owesReply())) returnToLoop();
 }
 
 void Connection::returnToLoop() {
     state_ = State::onLoop;
-    flushSoon();
+    runOnLoop([this] { pump(); });
 }
 
 void Connection::expectReply() {
@@ -197,11 +230,15 @@ void Connection::expectReply() {
     context_.monitor.scheduleBy(healthTimer_, quietSince_ + options_.patience);
 }
 
+TimePoint Connection::silenceLimit() const noexcept {
+    return quietSince_ + options_.patience + (pipeline_.isStalled() ? options_.replicaWait : Span::zero());
+}
+
 /// Traffic does not move the timer. It fires at the earliest time that anything could be due, and looks again.
 void Connection::checkHealth() {
     const TimePoint now = context_.monitor.now();
     const Config& config = context_.config;
-    if (!isReady() || (owesReply() && now >= quietSince_ + options_.patience)) {
+    if (!isReady() || (owesReply() && now >= silenceLimit())) {
         const Span waited =
             state_ == State::connecting ? options_.connectTimeout : std::min(options_.patience, now - quietSince_);
         fail({errc::notSent, fmt::format("timed out after {} ms without an answer", wholeMilliseconds(waited))});
@@ -222,7 +259,7 @@ void Connection::checkHealth() {
     }
 
     TimePoint next = lastUsedAt_ + config.idleConnectionTimeout;
-    if (owesReply()) next = std::min(next, quietSince_ + options_.patience);
+    if (owesReply()) next = std::min(next, silenceLimit());
     if (pings) next = std::min(next, (owesReply() ? now : quietSince_) + config.pingConnectionInterval);
     context_.monitor.schedule(healthTimer_, next);
 }

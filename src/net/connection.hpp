@@ -37,6 +37,8 @@ public:
         Span connectTimeout{};
         /// How long the server may owe a reply and send nothing.
         Span patience{};
+        /// How long one WAIT may take, on top of that.
+        Span replicaWait{};
         /// The calls to send. Without a queue, the connection parks whenever it is idle, and is used through `lend`.
         CallQueue* queue = nullptr;
     };
@@ -60,11 +62,12 @@ private:
     enum class State : std::uint8_t { closed, connecting, handshaking, onLoop, parked, lent };
 
     // These begin a turn of their own.
-    void onConnected(const std::string& error);
-    void onRead(const std::string& error, std::string_view bytes);
-    void onWritten(const std::string& error);
-    void exchangeDirectly(Caller& caller);
+    void onConnected(const Failure& failure, const Login& login);
+    void onRead(const Failure& failure, std::string_view bytes);
+    void onWritten(const Failure& failure);
+    void exchangeDirectly(Caller& caller, std::size_t repliesOwed);
 
+    void connect(const Address& address, Login login);
     void pump();
     void takeCalls(CallQueue& queue);
     void dispatchReplies(const Failure& parseFailure);
@@ -76,6 +79,7 @@ private:
     template <class Action>
     void runOnLoop(Action action);
 
+    [[nodiscard]] TimePoint silenceLimit() const noexcept;
     [[nodiscard]] bool owesReply() const noexcept { return !handshake_.isDone() || pipeline_.repliesOwed() > 0; }
 
     const NetContext context_;

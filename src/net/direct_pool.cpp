@@ -11,7 +11,8 @@ namespace {
 
 /// With more callers at once than this, merging their requests on a lane is faster.
 constexpr std::size_t maxLoans = 4;
-constexpr Span pauseAfterFailure = std::chrono::seconds{1};
+/// Between half a second and one.
+constexpr Delay pauseAfterFailure{.baseDelay = std::chrono::seconds{1}};
 
 }  // namespace
 
@@ -40,7 +41,8 @@ void DirectPool::fill() {
 void DirectPool::openOne() {
     const Connection::Options options{.loopIndex = connections_.size(),
                                       .connectTimeout = context_.config.connectTimeout,
-                                      .patience = context_.config.timeout};
+                                      .patience = context_.config.timeout,
+                                      .replicaWait = context_.config.slavesSyncTimeout};
     connections_.emplace_back(std::make_shared<Connection>(context_, node_, static_cast<Owner&>(*this), options))
         ->open();
 }
@@ -65,7 +67,7 @@ void DirectPool::remove(const Connection& connection) {
 void DirectPool::onClosed(Connection& connection, const Failure& /*failure*/) {
     remove(connection);
     if (connection.isReady()) closeParked();
-    context_.monitor.scheduleBy(refillTimer_, context_.monitor.now() + jittered(pauseAfterFailure));
+    context_.monitor.scheduleBy(refillTimer_, context_.monitor.now() + Backoff{}.next(pauseAfterFailure));
 }
 
 void DirectPool::onIdle(Connection& connection) {

@@ -6,15 +6,6 @@
 
 namespace kvlease::detail {
 
-namespace {
-
-using namespace std::chrono_literals;
-
-constexpr Span firstReconnectPause = 10ms;
-constexpr Span longestReconnectPause = 1s;
-
-}  // namespace
-
 Lane::Lane(const NetContext& context, const NodeSpec& node, Observer& observer, Traffic traffic, std::size_t loopIndex)
     : context_{context}, node_{node}, observer_{observer}, traffic_{traffic}, loopIndex_{loopIndex} {}
 
@@ -24,13 +15,17 @@ void Lane::open() {
 
 void Lane::connect() {
     const Config& config = context_.config;
-    Connection::Options options{
-        .loopIndex = loopIndex_, .connectTimeout = config.connectTimeout, .patience = config.timeout, .queue = &queue_};
+    Connection::Options options{.loopIndex = loopIndex_,
+                                .connectTimeout = config.connectTimeout,
+                                .patience = config.timeout,
+                                .replicaWait = config.slavesSyncTimeout,
+                                .queue = &queue_};
     if (traffic_ == Traffic::renewal) {
         // A silent connection must be replaced while the leases last. Doubling lets a slow link connect in the end.
         const Span quarterLease = Span{config.lockWatchdogTimeout} / 4;
         options.connectTimeout = doubled(quarterLease, failedConnects_, options.connectTimeout);
         options.patience = doubled(quarterLease, failedConnects_, options.patience);
+        options.replicaWait = std::min(options.replicaWait, quarterLease);
     }
     connection_ = std::make_shared<Connection>(context_, node_, static_cast<Owner&>(*this), options);
     connection_->open();
@@ -38,6 +33,7 @@ void Lane::connect() {
 
 void Lane::close(const Failure& failure) {
     reconnectTimer_.cancel();
+    backoff_ = {};
     failedConnects_ = 0;
     connectFailure_ = {};
     if (const auto connection = std::exchange(connection_, nullptr)) connection->close(failure);
@@ -61,12 +57,13 @@ void Lane::failQueued(const Failure& failure) {
     while (!failed.empty()) {
         Call& call = failed.front();
         failed.pop_front();
-        context_.sink.onAttemptFailed(call, failure);
+        node_.sink->onAttemptFailed(call, failure);
     }
 }
 
 void Lane::onReady() {
     if (std::exchange(reportedTrouble_, false)) context_.log.info("connected to {} again", node_.address.toString());
+    backoff_ = {};
     failedConnects_ = 0;
     connectFailure_ = {};
     observer_.onLaneReady(*this);
@@ -75,9 +72,9 @@ void Lane::onReady() {
 void Lane::onClosed(Connection& connection, const Failure& failure) {
     const bool wasReady = connection.isReady();
     connection_ = nullptr;
-    const Span longest = std::min(longestReconnectPause, Span{context_.config.lockWatchdogTimeout} / 10);
-    context_.monitor.schedule(
-        reconnectTimer_, context_.monitor.now() + jittered(doubled(firstReconnectPause, failedConnects_, longest)));
+    const Span pause =
+        std::min(backoff_.next(context_.config.reconnectionDelay), Span{context_.config.lockWatchdogTimeout} / 10);
+    context_.monitor.schedule(reconnectTimer_, context_.monitor.now() + pause);
     if (wasReady) {
         context_.log.warn("{}", failure.cause);
         reportedTrouble_ = true;

@@ -58,6 +58,7 @@ private:
     std::shared_ptr<Connection> connection_;
     Timer reconnectTimer_{[this] { connect(); }};
     int failedConnects_ = 0;
+    Backoff backoff_;
     Failure connectFailure_;
     bool reportedTrouble_ = false;
 };

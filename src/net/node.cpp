@@ -9,6 +9,7 @@ namespace {
 
 /// Below this, one connection is faster than two, because it merges more.
 constexpr std::size_t backlogWorthAnotherLane = 128;
+constexpr Span leastTimeBetweenReconnects = std::chrono::seconds{1};
 
 std::size_t commandLaneCount(const NetContext& context, const NodeSpec& spec) {
     // Lanes that open only under load must leave room for the minimum, which the direct pool keeps.
@@ -17,10 +18,12 @@ std::size_t commandLaneCount(const NetContext& context, const NodeSpec& spec) {
 
 }  // namespace
 
-Node::Node(const NetContext& context, NodeSpec spec, Observer& observer)
+Node::Node(const NetContext& context, NodeId id, NodeSpec spec, Observer& observer)
     : context_{context},
+      id_{id},
       spec_{std::move(spec)},
       observer_{observer},
+      grants_{context, spec_, *this, Traffic::command, 0},
       renewals_{context, spec_, *this, Traffic::renewal, 0},
       subscriptions_{context, spec_, *this, Traffic::subscription, context.config.ioThreads - 1},
       direct_{context, spec_, std::max<std::size_t>(spec_.minimumIdle, 1) - 1,
@@ -32,30 +35,45 @@ Node::Node(const NetContext& context, NodeSpec spec, Observer& observer)
 
 void Node::open() {
     commands_.front().open();
-    renewals_.open();
+    if (spec_.replicas) renewals_.open();
 }
 
 void Node::close(const Failure& failure) {
+    reconnectTimer_.cancel();
     direct_.close(failure);
     for (Lane& lane : commands_) lane.close(failure);
+    grants_.close(failure);
     renewals_.close(failure);
     subscriptions_.close(failure);
+    observer_.onSubscriptionsLost(id_, std::nullopt);
+}
+
+void Node::reconnectSoon() {
+    if (context_.monitor.now() < reconnectedAt_ + leastTimeBetweenReconnects) return;
+    reconnectedAt_ = context_.monitor.now();
+    reconnectTimer_.setAction([this] {
+        close({errc::notSent, spec_.address.toString() + " is no longer a master"});
+        open();
+    });
+    context_.monitor.schedule(reconnectTimer_, reconnectedAt_);
 }
 
 void Node::submit(Call& call) {
-    if (call.traffic != Traffic::command) {
-        laneFor(call.traffic).submit(call);
-        return;
-    }
-    Caller* const caller = context_.monitor.freeCaller();
-    const Lane& first = commands_.front();
-    if (caller != nullptr && first.isReady() && first.backlog() == 0 && direct_.tryLend(call, *caller)) return;
-    leastLoadedCommandLane().submit(call);
+    Lane& lane = laneFor(call);
+    Lane& first = commands_.front();
+    Caller* const caller = call.traffic == Traffic::command ? context_.monitor.freeCaller() : nullptr;
+    const bool alone = caller != nullptr && first.isReady() && first.backlog() == 0 && grants_.backlog() == 0;
+    if (alone && direct_.tryLend(call, *caller)) return;
+    (&lane == &first ? leastLoadedCommandLane() : lane).submit(call);
 }
 
-Lane& Node::laneFor(Traffic traffic) noexcept {
-    if (traffic == Traffic::command) return commands_.front();
-    return traffic == Traffic::renewal ? renewals_ : subscriptions_;
+Lane& Node::laneFor(const Call& call) noexcept {
+    if (call.traffic == Traffic::command) return waitsForReplicas(call) ? grants_ : commands_.front();
+    return call.traffic == Traffic::renewal ? renewals_ : subscriptions_;
+}
+
+bool Node::waitsForReplicas(const Call& call) const noexcept {
+    return call.request.grantingReply && spec_.replicas && spec_.replicas->expectsToWait();
 }
 
 Lane& Node::leastLoadedCommandLane() {
@@ -76,7 +94,8 @@ void Node::onLaneReady(Lane& lane) {
 
 void Node::onLaneLost(Lane& lane) {
     if (&lane == &commands_.front()) direct_.closeParked();
-    if (&lane == &subscriptions_) observer_.onSubscriptionsLost();
+    if (&lane == &subscriptions_) observer_.onSubscriptionsLost(id_, std::nullopt);
+    observer_.onConnectionLost();
 }
 
 void Node::onLaneIdle(Lane& lane) {
@@ -87,8 +106,13 @@ void Node::onLaneIdle(Lane& lane) {
 
 bool Node::onPush(const Reply& reply) {
     const std::vector<Reply>& parts = reply.elements;
-    if (parts.size() != 3 || parts[0].text != "message") return false;
-    observer_.onMessage(parts[1].text, parts[2].text);
+    if (parts.size() != 3) return false;
+    if (parts[0].text == "message" || parts[0].text == "smessage") {
+        observer_.onMessage(parts[1].text, parts[2].text);
+        return true;
+    }
+    if (parts[0].text != "sunsubscribe") return false;
+    observer_.onSubscriptionsLost(id_, parts[1].text);  // the server sends this by itself when a slot moves
     return true;
 }
 

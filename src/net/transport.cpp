@@ -1,19 +1,18 @@
 #include "net/transport.hpp"
 
-#include "net/event_loops.hpp"
+#include "net/net_context.hpp"
+#include "net/parkable_socket.hpp"
+#include "net/tls_context.hpp"
 
-#include <boost/asio/generic/stream_protocol.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/post.hpp>
+#include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include <array>
 #include <deque>
+#include <optional>
 #include <utility>
 
 namespace kvlease::detail {
@@ -22,16 +21,18 @@ namespace {
 
 namespace asio = boost::asio;
 using boost::system::error_code;
-using Protocol = asio::generic::stream_protocol;
-using Executor = asio::io_context::executor_type;
-using Endpoints = std::deque<Protocol::endpoint>;
+using Endpoints = std::deque<GenericProtocol::endpoint>;
 
 constexpr std::size_t readBufferSize = std::size_t{16} * 1024;
-constexpr timeval briefWait{.tv_sec = 0, .tv_usec = 8'000};
+/// An idle socket's send buffer always has room for this much. A TLS record cannot be sent in part.
+constexpr std::size_t largestDirectTlsWrite = 4096;
 
-std::string describe(error_code error) {
+Failure describe(error_code error) {
     if (!error) return {};
-    return error == asio::error::eof ? "the server closed the connection" : error.message();
+    if (error == asio::error::eof || error == asio::ssl::error::stream_truncated) {
+        return {errc::notSent, "the server closed the connection"};
+    }
+    return {error.category() == asio::error::get_ssl_category() ? errc::tlsFailed : errc::notSent, error.message()};
 }
 
 /// Blocks, and throws.
@@ -52,140 +53,164 @@ Endpoints lookUp(asio::io_context& loop, const Address& address, const Resolver&
 
 class AsioTransport final : public Transport, public std::enable_shared_from_this<AsioTransport> {
 public:
-    AsioTransport(EventLoops& loops, std::size_t loopIndex)
-        : loops_{loops}, loop_{loops.loop(loopIndex)}, socket_{*loop_}, connectTimer_{*loop_} {}
-
-    ~AsioTransport() override { closeParked(); }
+    AsioTransport(const NetContext& context, std::size_t loopIndex)
+        : context_{context}, loop_{context.loops.loop(loopIndex)}, socket_{*loop_}, connectTimer_{*loop_} {}
 
     void post(std::function<void()> action) override { asio::post(*loop_, std::move(action)); }
 
-    void connect(const Address& address, const Resolver& resolver, Span timeout, Handler handler) override {
+    void offload(std::function<void()> work, Handler handler) override {
+        // The work may outlive the client, so it shares the loop and holds the transport only weakly.
+        context_.loops.lookups().post(
+            [weak = weak_from_this(), loop = loop_, work = std::move(work), handler = std::move(handler)] {
+                if (weak.expired()) return;
+                Failure failure;
+                try {
+                    work();
+                } catch (const std::exception& exception) {
+                    failure = {errc::notSent, exception.what()};
+                }
+                asio::post(*loop, [weak, handler, failure] {
+                    if (const auto self = weak.lock()) handler(failure);
+                });
+            });
+    }
+
+    void connect(const Address& address, Span timeout, Handler handler) override {
         onConnected_ = std::move(handler);
+        if (address.isUnixSocket()) {
+            connectToAny({asio::local::stream_protocol::endpoint{address.host}}, timeout, {});
+            return;
+        }
         error_code notLiteral;
         const asio::ip::address literal = asio::ip::make_address(address.host, notLiteral);
+        if (address.tls) {
+            SSL* const session = context_.tls->newSession(address.host, !notLiteral);
+            if (session == nullptr) {
+                finishConnect({errc::tlsFailed, "cannot set up a session for this host name"});
+                return;
+            }
+            tls_.emplace(socket_, session);
+        }
         if (!notLiteral) {
             connectToAny({asio::ip::tcp::endpoint{literal, address.port}}, timeout, {});
             return;
         }
-        // A lookup may outlive the client, so it shares the loop and holds the transport only weakly.
-        loops_.lookups().post([weak = weak_from_this(), loop = loop_, address, resolver, timeout] {
-            if (weak.expired()) return;
-            Endpoints endpoints;
-            std::string error = "the host name has no address";
-            try {
-                endpoints = lookUp(*loop, address, resolver);
-            } catch (const std::exception& exception) {
-                error = std::string{"cannot resolve the host name: "} + exception.what();
-            }
-            asio::post(*loop, [weak, endpoints, timeout, error] {
-                if (const auto self = weak.lock()) self->connectToAny(endpoints, timeout, error);
-            });
-        });
+        auto found = std::make_shared<Endpoints>();
+        offload([found, &loop = *loop_, address,
+                 resolver = context_.config.resolver] { *found = lookUp(loop, address, resolver); },
+                [this, found, timeout](const Failure& failure) {
+                    connectToAny(*found, timeout,
+                                 {errc::notSent,
+                                  "cannot resolve the host name: " + (failure ? failure.cause : "it has no address")});
+                });
     }
 
     void read(ReadHandler handler) override {
-        socket_.async_read_some(asio::buffer(readBuffer_),
-                                [this, handler = std::move(handler)](error_code error, std::size_t size) {
-                                    handler(describe(error), {readBuffer_.data(), size});
-                                });
+        onStream([&](auto& stream) {
+            stream.async_read_some(asio::buffer(readBuffer_),
+                                   [this, handler = std::move(handler)](error_code error, std::size_t size) {
+                                       handler(describe(error), {readBuffer_.data(), size});
+                                   });
+        });
     }
 
     void write(std::string_view bytes, Handler handler) override {
-        asio::async_write(socket_, asio::buffer(bytes),
-                          [handler = std::move(handler)](error_code error, std::size_t) { handler(describe(error)); });
+        onStream([&](auto& stream) {
+            asio::async_write(
+                stream, asio::buffer(bytes),
+                [handler = std::move(handler)](error_code error, std::size_t) { handler(describe(error)); });
+        });
     }
 
     void close() override {
         onConnected_ = nullptr;
         connectTimer_.cancel();
-        closeSocket();
-        closeParked();
+        socket_.discard();
     }
 
-    bool park() override {
-        error_code error;
-        std::ignore = socket_.native_non_blocking(false, error);
-        if (!error) parkedSocket_ = socket_.release(error);
-        return !error;
-    }
-
-    bool unpark() override {
-        error_code error;
-        std::ignore = socket_.assign(protocol_, parkedSocket_, error);
-        if (!error) parkedSocket_ = -1;
-        return !error;
-    }
+    bool park() override { return !socket_.park(); }
+    bool unpark() override { return !socket_.unpark(); }
 
     std::size_t sendNow(std::string_view bytes) override {
-        const ssize_t sent = ::send(parkedSocket_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-        return sent > 0 ? static_cast<std::size_t>(sent) : 0;
+        error_code error;
+        if (!tls_) return socket_.write_some(asio::buffer(bytes), error);
+        if (bytes.size() > largestDirectTlsWrite) return 0;
+        asio::write(*tls_, asio::buffer(bytes), error);
+        if (error) socket_.breakParked();
+        return bytes.size();
     }
 
     std::string_view receiveBriefly() override {
-        const ssize_t received = ::recv(parkedSocket_, readBuffer_.data(), readBuffer_.size(), 0);
-        return {readBuffer_.data(), received > 0 ? static_cast<std::size_t>(received) : 0};
+        error_code error;
+        std::size_t size = 0;
+        onStream([&](auto& stream) { size = stream.read_some(asio::buffer(readBuffer_), error); });
+        return {readBuffer_.data(), size};
     }
 
 private:
-    // NOLINTNEXTLINE(misc-no-recursion): once for each address
-    void connectToAny(Endpoints endpoints, Span timeout, const std::string& lastError) {
-        if (!onConnected_) return;
-        if (endpoints.empty()) {
-            std::exchange(onConnected_, nullptr)(lastError);
+    template <class Action>
+    void onStream(const Action& action) {
+        if (tls_) {
+            action(*tls_);
+        } else {
+            action(socket_);
+        }
+    }
+
+    // NOLINTBEGIN(misc-no-recursion): once for each address
+    void connectToAny(Endpoints endpoints, Span timeout, const Failure& lastFailure) {
+        if (!onConnected_ || endpoints.empty()) {
+            finishConnect(lastFailure);
             return;
         }
         const Span share = timeout / static_cast<Span::rep>(endpoints.size());
-        const Protocol::endpoint endpoint = endpoints.front();
+        const GenericProtocol::endpoint endpoint = endpoints.front();
         endpoints.pop_front();
-        if (const error_code error = openSocket(endpoint.protocol())) {
+        if (const error_code error = socket_.reopen(endpoint.protocol())) {
             connectToAny(std::move(endpoints), timeout, describe(error));
             return;
         }
 
         connectTimer_.expires_after(share);
         connectTimer_.async_wait([self = shared_from_this(), attempt = connectAttempt_](error_code /*cancelled*/) {
-            if (attempt == self->connectAttempt_) self->closeSocket();
+            if (attempt == self->connectAttempt_) self->socket_.discard();
         });
         socket_.async_connect(endpoint,
                               [self = shared_from_this(), endpoints, left = timeout - share](error_code error) {
                                   ++self->connectAttempt_;
                                   self->connectTimer_.cancel();
                                   if (!self->socket_.is_open()) error = asio::error::timed_out;
-                                  self->connectToAny(error ? endpoints : Endpoints{}, left, describe(error));
+                                  if (error) {
+                                      self->connectToAny(endpoints, left, describe(error));
+                                  } else {
+                                      self->secure();
+                                  }
                               });
     }
+    // NOLINTEND(misc-no-recursion)
 
-    /// By hand, because Asio cannot ask for close-on-exec.
-    error_code openSocket(Protocol protocol) {
-        closeSocket();
-        protocol_ = protocol;
-        parkedSocket_ = ::socket(protocol.family(), SOCK_STREAM | SOCK_CLOEXEC, 0);
-        if (parkedSocket_ < 0) return {errno, boost::system::system_category()};
-        ::setsockopt(parkedSocket_, SOL_SOCKET, SO_RCVTIMEO, &briefWait, sizeof briefWait);
-        if (!unpark()) {
-            closeParked();
-            return asio::error::no_descriptors;
+    void secure() {
+        if (!tls_) {
+            finishConnect({});
+            return;
         }
-        error_code error;
-        std::ignore = socket_.set_option(asio::ip::tcp::no_delay{true}, error);
-        return error;
+        tls_->async_handshake(asio::ssl::stream_base::client, [self = shared_from_this()](error_code error) {
+            Failure failure = describe(error);
+            const std::string refusal = TlsContext::describeRefusal(self->tls_->native_handle());
+            if (failure && !refusal.empty()) failure.cause = "the server's certificate is refused: " + refusal;
+            self->finishConnect(failure);
+        });
     }
 
-    void closeSocket() {
-        error_code ignored;
-        std::ignore = socket_.close(ignored);
+    void finishConnect(const Failure& failure) {
+        if (const Handler handler = std::exchange(onConnected_, nullptr)) handler(failure);
     }
 
-    void closeParked() noexcept {
-        if (parkedSocket_ >= 0) ::close(std::exchange(parkedSocket_, -1));
-    }
-
-    EventLoops& loops_;
+    const NetContext context_;
     /// Not a copy: the loop's pending handlers own this object.
     const std::shared_ptr<asio::io_context>& loop_;
-    Protocol protocol_{AF_UNSPEC, 0};
-    asio::basic_stream_socket<Protocol, Executor> socket_;
-    int parkedSocket_ = -1;
+    ParkableSocket socket_;
+    std::optional<asio::ssl::stream<ParkableSocket&>> tls_;
     asio::steady_timer connectTimer_;
     unsigned connectAttempt_ = 0;
     Handler onConnected_;
@@ -194,8 +219,8 @@ private:
 
 }  // namespace
 
-std::shared_ptr<Transport> Transport::create(EventLoops& loops, std::size_t loopIndex) {
-    return std::make_shared<AsioTransport>(loops, loopIndex);
+std::shared_ptr<Transport> Transport::create(const NetContext& context, std::size_t loopIndex) {
+    return std::make_shared<AsioTransport>(context, loopIndex);
 }
 
 }  // namespace kvlease::detail

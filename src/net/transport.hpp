@@ -4,7 +4,7 @@
 #include "core/pinned.hpp"
 #include "core/server_url.hpp"
 
-#include <kvlease/config.hpp>
+#include <kvlease/detail/failure.hpp>
 
 #include <cstddef>
 #include <functional>
@@ -14,24 +14,26 @@
 
 namespace kvlease::detail {
 
-class EventLoops;
+struct NetContext;
 
 /// One socket. Unless a member says otherwise, it is called on the socket's loop, and so are the handlers.
-/// An error is its description; an empty one means success.
 class Transport : Pinned {
 public:
-    using Handler = std::function<void(const std::string& error)>;
-    using ReadHandler = std::function<void(const std::string& error, std::string_view bytes)>;
+    using Handler = std::function<void(const Failure& failure)>;
+    using ReadHandler = std::function<void(const Failure& failure, std::string_view bytes)>;
 
-    [[nodiscard]] static std::shared_ptr<Transport> create(EventLoops& loops, std::size_t loopIndex);
+    [[nodiscard]] static std::shared_ptr<Transport> create(const NetContext& context, std::size_t loopIndex);
 
     virtual ~Transport() = default;
 
     /// From any thread.
     virtual void post(std::function<void()> action) = 0;
 
-    /// Resolves the host anew and tries each of its addresses, for an equal share of `timeout`.
-    virtual void connect(const Address& address, const Resolver& resolver, Span timeout, Handler handler) = 0;
+    /// Runs `work`, which may block for ever or throw, off the loop, and then `handler` if the transport still exists.
+    virtual void offload(std::function<void()> work, Handler handler) = 0;
+
+    /// Resolves the host anew, tries each of its addresses for an equal share of `timeout`, and sets up TLS.
+    virtual void connect(const Address& address, Span timeout, Handler handler) = 0;
     /// One read and one write may be under way. The handler must keep the transport and `bytes` alive.
     virtual void read(ReadHandler handler) = 0;
     virtual void write(std::string_view bytes, Handler handler) = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/backoff.hpp"
 #include "core/clock.hpp"
 #include "core/intrusive_list.hpp"
 #include "core/pinned.hpp"
@@ -19,11 +20,15 @@ namespace kvlease::detail {
 /// Each kind has connections of its own, so that none queues behind another.
 enum class Traffic : std::uint8_t { command, renewal, subscription };
 
+/// Names one server in one role, for as long as the client uses it.
+enum class NodeId : std::uint32_t { none };
+
 /// One request on its way, through any number of attempts. It ends with one `onReply` or `onFailure`, unless it is
 /// abandoned. Those run during a turn, and never from inside the router's `send`, `hurry` or `abandon`.
 class Call : public ListHook<Call>, Pinned {
 public:
-    enum class Stage : std::uint8_t { idle, queued, sent, paused };
+    /// `paused` is between two attempts, and `deflected` between a redirect and its resend within one.
+    enum class Stage : std::uint8_t { idle, queued, sent, deflected, paused };
 
     /// Kept by the router and the connections.
     struct Progress {
@@ -33,6 +38,18 @@ public:
         bool sendScriptSource = false;
         /// Must not share a script call with other requests.
         bool sendAlone = false;
+        /// Follows an ASK redirect to `node`.
+        bool asking = false;
+        bool usesShardedChannels = false;
+        /// A read that a replica has failed.
+        bool avoidsReplicas = false;
+        /// Only requests of one slot share a script call.
+        std::uint16_t slot = 0;
+        /// Where the last attempt went.
+        NodeId node = NodeId::none;
+        int deflections = 0;
+        Backoff backoff;
+        TimePoint attemptDeadline;
         /// Changes whenever an attempt is given up, so that its late reply is ignored.
         std::uint32_t attempt = 0;
         int failures = 0;
@@ -55,6 +72,10 @@ public:
     Traffic traffic;
     /// Replaces the client's `timeout`.
     std::optional<Span> timeout;
+    /// Sends it to that server, whichever owns its key.
+    NodeId onlyNode = NodeId::none;
+    /// The server's own answer is a push, which it may also send unasked. A PING's answer stands in for it.
+    bool answeredByPush = false;
     Progress progress;
 };
 
@@ -66,6 +87,8 @@ public:
     /// `shared`: the reply is an error that answered several merged requests at once.
     virtual void onAttemptAnswered(Call& call, Reply reply, bool shared) = 0;
     virtual void onAttemptFailed(Call& call, Failure failure) = 0;
+    /// The master granted it, but the replicas did not confirm that. `mayPass`: another attempt could succeed.
+    virtual void onAttemptUnconfirmed(Call& call, Failure failure, bool mayPass) = 0;
 
 protected:
     ~CallSink() = default;

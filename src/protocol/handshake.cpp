@@ -27,6 +27,7 @@ void Handshake::write(const Login& login, std::string& output) {
     }
     if (login.database != 0) add(Step::selectDatabase, "SELECT", login.database);
     if (!login.clientName.empty()) add(Step::setName, "CLIENT", "SETNAME", login.clientName);
+    if (login.readsFromClusterReplica) add(Step::allowReads, "READONLY");
     add(Step::ping, "PING");
 }
 
@@ -46,6 +47,7 @@ Failure Handshake::read(const Reply& reply, const Log& log) {
         return {failure.code == errc::serverError ? errc::invalidConfig : failure.code,
                 "cannot select the database: " + failure.cause};
     }
+    if (step == Step::allowReads) return failure;
     if (step == Step::setName) log.warnOnce("the server does not accept clientName: {}", failure.cause);
     return {};  // a busy or loading server refuses PING, but the connection is sound
 }

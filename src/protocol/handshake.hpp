@@ -16,6 +16,8 @@ struct Login {
     std::string password;
     int database = 0;
     std::string clientName;
+    /// Without READONLY, a cluster's replica redirects every read.
+    bool readsFromClusterReplica = false;
 };
 
 /// The commands that open a connection, sent in one write. Nothing else is sent until they have all succeeded.
@@ -29,7 +31,7 @@ public:
     [[nodiscard]] bool isDone() const noexcept { return steps_.empty(); }
 
 private:
-    enum class Step : std::uint8_t { authenticate, selectDatabase, setName, ping };
+    enum class Step : std::uint8_t { authenticate, selectDatabase, setName, allowReads, ping };
 
     std::deque<Step> steps_;
 };

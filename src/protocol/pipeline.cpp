@@ -14,11 +14,16 @@ namespace {
 
 constexpr std::size_t bytesPerWrite = std::size_t{64} * 1024;
 
-const Script* scriptOf(const Call* call) noexcept { return call->request.script; }
+using Step = ReplicaCheck::Step;
+
+/// Requests that agree in this can share a script call.
+std::pair<std::uintptr_t, std::uint16_t> groupOf(const Call* call) noexcept {
+    return {reinterpret_cast<std::uintptr_t>(call->request.script), call->progress.slot};
+}
 
 bool canMerge(const Call& first, const Call& next) noexcept {
-    return first.request.script != nullptr && first.request.script == next.request.script &&
-           !first.progress.sendAlone && !next.progress.sendAlone;
+    return first.request.script != nullptr && groupOf(&first) == groupOf(&next) && !first.progress.sendAlone &&
+           !next.progress.sendAlone;
 }
 
 void writeScriptCall(std::span<Call* const> calls, std::string& output) {
@@ -31,41 +36,55 @@ void writeScriptCall(std::span<Call* const> calls, std::string& output) {
         sendSource = sendSource || call->progress.sendScriptSource;
     }
     const Script& script = *calls.front()->request.script;
-    writeArrayHeader(output, 3 + keys + arguments);
+    const bool sharded = calls.front()->progress.usesShardedChannels;
+    writeArrayHeader(output, 3 + keys + arguments + (sharded ? 1 : 0));
     writeWord(output, sendSource ? "EVAL" : "EVALSHA");
     writeWord(output, sendSource ? script.source : script.sha1);
     writeWord(output, fmt::format_int{keys}.c_str());
     for (const Call* call : calls) output += call->request.keys.encoded();
     for (const Call* call : calls) output += call->request.arguments.encoded();
+    if (sharded) writeWord(output, "SPUBLISH");
 }
 
 }  // namespace
 
 void Pipeline::write(CallQueue& queue, std::string& output, TimePoint now) {
     taken_.clear();
+    bool mayGrant = false;
     for (std::size_t bytes = 0; !queue.empty() && bytes < bytesPerWrite; queue.pop_front()) {
         Call& call = queue.front();
         bytes += call.request.keys.encoded().size() + call.request.arguments.encoded().size();
+        mayGrant = mayGrant || call.request.grantingReply;
         taken_.push_back(&call);
     }
-    if (!std::ranges::is_sorted(taken_, {}, scriptOf)) std::ranges::stable_sort(taken_, {}, scriptOf);
+    if (!std::ranges::is_sorted(taken_, {}, groupOf)) std::ranges::stable_sort(taken_, {}, groupOf);
 
+    const Step check = mayGrant && replicas_ ? replicas_->firstStep(now) : Step::none;
     for (std::span<Call* const> rest = taken_; !rest.empty();) {
         std::size_t count = 1;
         while (count < std::min(rest.size(), maxRequestsPerScript) && canMerge(*rest.front(), *rest[count])) ++count;
-        writeFrame(rest.first(count), output, now);
+        writeFrame(rest.first(count), check, output, now);
         rest = rest.subspan(count);
     }
+    if (check != Step::none) writeCheck(check, {}, output);
 }
 
-void Pipeline::writeFrame(std::span<Call* const> calls, std::string& output, TimePoint now) {
-    const bool isScript = calls.front()->request.script != nullptr;
-    if (isScript) {
+void Pipeline::writeFrame(std::span<Call* const> calls, Step check, std::string& output, TimePoint now) {
+    const Call& first = *calls.front();
+    if (first.progress.asking) writeUnheeded(Words{}.add("ASKING"), output);
+    Frame frame{.calls = calls.size(), .step = check};
+    if (first.request.script != nullptr) {
+        frame.kind = Frame::Kind::script;
         writeScriptCall(calls, output);
     } else {
-        writeCommand(output, calls.front()->request.arguments);
+        writeCommand(output, first.request.arguments);
     }
-    frames_.push_back({calls.size(), isScript});
+    if (first.answeredByPush) {
+        frame.kind = Frame::Kind::standInPing;
+        writeCommand(output, Words{}.add("PING"));
+    }
+    frames_.push_back(std::move(frame));
+
     for (Call* call : calls) {
         Call::Progress& progress = call->progress;
         progress.stage = Call::Stage::sent;
@@ -75,43 +94,91 @@ void Pipeline::writeFrame(std::span<Call* const> calls, std::string& output, Tim
     }
 }
 
-void Pipeline::writeUnheeded(const Words& command, std::string& output) {
-    writeCommand(output, command);
-    frames_.push_back({0, false});
+void Pipeline::writeCheck(Step step, std::vector<Grant> grants, std::string& output) {
+    writeCommand(output, replicas_->command(step, replicaWait_));
+    frames_.push_back({.kind = Frame::Kind::replicaCheck, .step = step, .grants = std::move(grants)});
+    if (step == Step::wait) ++waits_;
 }
 
-Failure Pipeline::read(Reply reply) {
+void Pipeline::writeUnheeded(const Words& command, std::string& output) {
+    writeCommand(output, command);
+    frames_.emplace_back();
+}
+
+Failure Pipeline::read(Reply reply, std::string& output, TimePoint now) {
     if (frames_.empty()) return {errc::protocolError, "a reply arrived that no request asked for"};
-    const Frame frame = frames_.front();
-    const bool itemized = frame.isScript && reply.type != Reply::Type::error;
-    if (itemized && reply.elements.size() != frame.calls) {
+    const Frame::Kind kind = frames_.front().kind;
+    const bool isError = reply.type == Reply::Type::error;
+    if (kind == Frame::Kind::standInPing && isError) {
+        // A redirect is the command's own answer, and the PING's is still to come. Any other error could be either's.
+        return reply.text.starts_with("MOVED ") ? Failure{} : Failure{errc::notSent, reply.text};
+    }
+    if (kind == Frame::Kind::script && !isError && reply.elements.size() != frames_.front().calls) {
         return {errc::protocolError, "a script's reply does not have one result for each request"};
     }
 
     // Taken out first, because the sink may write to this pipeline or fail it.
-    const auto end = attempts_.begin() + static_cast<std::ptrdiff_t>(frame.calls);
-    const boost::container::small_vector<Attempt, 8> answered{std::move_iterator{attempts_.begin()},
-                                                              std::move_iterator{end}};
-    attempts_.erase(attempts_.begin(), end);
+    Frame frame = std::move(frames_.front());
     frames_.pop_front();
-
-    for (std::size_t index = 0; index < answered.size(); ++index) {
-        if (!answered[index].isCurrent()) continue;
-        Call& call = *answered[index].call;
-        if (itemized) {
-            sink_.onAttemptAnswered(call, std::move(reply.elements[index]), false);
-        } else if (frame.calls > 1) {
-            sink_.onAttemptAnswered(call, reply, true);
-        } else {
-            sink_.onAttemptAnswered(call, std::exchange(reply, {}), false);
-        }
+    if (kind == Frame::Kind::replicaCheck) {
+        readCheck(std::move(frame), reply, output, now);
+    } else {
+        readAnswers(frame, std::move(reply));
     }
     return {};
 }
 
+void Pipeline::readAnswers(const Frame& frame, Reply reply) {
+    const auto end = attempts_.begin() + static_cast<std::ptrdiff_t>(frame.calls);
+    const boost::container::small_vector<Attempt, 8> answered{std::move_iterator{attempts_.begin()},
+                                                              std::move_iterator{end}};
+    attempts_.erase(attempts_.begin(), end);
+
+    const bool itemized = frame.kind == Frame::Kind::script && reply.type != Reply::Type::error;
+    const bool shared = !itemized && frame.calls > 1;
+    for (std::size_t index = 0; index < answered.size(); ++index) {
+        if (!answered[index].isCurrent()) continue;
+        Call& call = *answered[index].call;
+        Reply& own = itemized ? reply.elements[index] : reply;
+        if (frame.step != Step::none && own.type == Reply::Type::integer && own.integer == call.request.grantingReply) {
+            unchecked_.push_back({answered[index], std::move(own)});
+            ++grantsHeldBack_;
+        } else {
+            sink_.onAttemptAnswered(call, shared ? Reply{own} : std::move(own), shared);
+        }
+    }
+}
+
+void Pipeline::readCheck(Frame frame, const Reply& reply, std::string& output, TimePoint now) {
+    if (frame.step == Step::wait) --waits_;
+    std::ranges::move(unchecked_, std::back_inserter(frame.grants));
+    unchecked_.clear();
+
+    const ReplicaCheck::Verdict verdict = replicas_->judge(frame.step, reply, now);
+    if (verdict.next != Step::none && !frame.grants.empty()) {
+        writeCheck(verdict.next, std::move(frame.grants), output);
+        return;
+    }
+    grantsHeldBack_ -= frame.grants.size();
+    for (Grant& grant : frame.grants) {
+        if (!grant.attempt.isCurrent()) continue;
+        if (verdict.failure) {
+            sink_.onAttemptUnconfirmed(*grant.attempt.call, verdict.failure, verdict.mayPass);
+        } else {
+            sink_.onAttemptAnswered(*grant.attempt.call, std::move(grant.reply), false);
+        }
+    }
+}
+
 void Pipeline::fail(const Failure& failure) {
-    frames_.clear();
-    for (const Attempt& attempt : std::exchange(attempts_, {})) {
+    std::deque<Attempt> unanswered = std::exchange(attempts_, {});
+    for (Grant& grant : std::exchange(unchecked_, {})) unanswered.push_back(std::move(grant.attempt));
+    for (Frame& frame : std::exchange(frames_, {})) {
+        for (Grant& grant : frame.grants) unanswered.push_back(std::move(grant.attempt));
+    }
+    grantsHeldBack_ = 0;
+    waits_ = 0;
+    for (const Attempt& attempt : unanswered) {
         if (attempt.isCurrent()) sink_.onAttemptFailed(*attempt.call, failure);
     }
 }

@@ -1,5 +1,7 @@
 #include "protocol/resp_writer.hpp"
 
+#include "core/text.hpp"
+
 #include <fmt/format.h>
 
 namespace kvlease::detail {
@@ -34,6 +36,11 @@ Words& Words::add(std::string_view word) {
     writeWord(encoded_, word);
     ++count_;
     return *this;
+}
+
+std::string_view Words::front() const noexcept {
+    const auto [header, rest] = splitOnce(encoded_, "\r\n");
+    return header.empty() ? header : rest.substr(0, parseNumber<std::size_t>(header.substr(1)).value_or(0));
 }
 
 Words& Words::add(std::int64_t number) {

@@ -27,14 +27,16 @@ constexpr auto byFirstWord = std::to_array<Rule>({
     {"READONLY", errc::unavailable},
     {"MASTERDOWN", errc::unavailable},
     {"MISCONF", errc::unavailable},
+    {"UNBLOCKED", errc::unavailable},
     {"TRYAGAIN", errc::unavailable},
     {"CLUSTERDOWN", errc::unavailable},
 });
 
-/// Inside a script, a refusal by the ACL has no code of its own.
+/// Refusals that have no code of their own.
 constexpr auto byPhrase = std::to_array<Rule>({
     {"The user executing the script can't", errc::permissionDenied},
     {"ACL failure in script", errc::permissionDenied},
+    {"cannot be used with replica instances", errc::unavailable},
 });
 
 }  // namespace

@@ -38,7 +38,14 @@ Runtime::~Runtime() = default;
 
 void Runtime::openRouter() {
     const Turn turn{monitor_};
-    router_->open(subscriptions_);
+    router_->open(subscriptions_, [this] {
+        if (onFailover_) onFailover_();
+    });
+}
+
+void Runtime::setFailoverAction(std::function<void()> action) {
+    const Turn turn{monitor_};
+    onFailover_ = std::move(action);
 }
 
 Failure Runtime::refusal() const {

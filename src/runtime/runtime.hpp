@@ -41,6 +41,9 @@ public:
     /// Why no new work is accepted, if none is. From any thread, in a forked child too.
     [[nodiscard]] Failure refusal() const;
 
+    /// `action` is called, during a turn, whenever a master has been replaced.
+    void setFailoverAction(std::function<void()> action);
+
     /// The first half of a shutdown, during a turn: refuses new operations and aborts all but releases.
     void refuseWork();
     /// The second half, outside any turn and off the I/O threads: fails what is left and stops the threads.
@@ -59,6 +62,7 @@ private:
     std::unique_ptr<EventLoops> loops_;
     std::unique_ptr<Router> router_;
     Subscriptions subscriptions_{*router_, log_};
+    std::function<void()> onFailover_;
     IntrusiveList<Operation> pending_;
     std::size_t pendingCount_ = 0;
     std::atomic<bool> closed_ = false;

@@ -5,28 +5,44 @@ namespace kvlease::detail {
 class Subscriptions::Change final : public Call {
 public:
     Change(Subscriptions& owner, Entry& entry, bool subscribe)
-        : Call{Request::command(Resend::harmless, subscribe ? "SUBSCRIBE" : "UNSUBSCRIBE", entry.first),
+        : Call{Request::command(Resend::harmless, commandName(subscribe, owner.router_.usesShardedChannels()),
+                                entry.first),
                Traffic::subscription},
           owner_{owner},
           entry_{entry},
-          subscribe_{subscribe} {}
+          subscribe_{subscribe} {
+        request.keys.add(entry.first);
+        if (subscribe) return;
+        onlyNode = entry.second.node;
+        answeredByPush = owner.router_.usesShardedChannels();
+    }
 
 private:
-    void onReply(Reply /*reply*/) override { owner_.settle(entry_, subscribe_ ? State::on : State::off); }
+    static std::string_view commandName(bool subscribe, bool sharded) noexcept {
+        if (sharded) return subscribe ? "SSUBSCRIBE" : "SUNSUBSCRIBE";
+        return subscribe ? "SUBSCRIBE" : "UNSUBSCRIBE";
+    }
+
+    void settle(State state) {
+        entry_.second.node = progress.node;
+        owner_.settle(entry_, state);
+    }
+
+    void onReply(Reply /*reply*/) override { settle(subscribe_ ? State::on : State::off); }
 
     /// An UNSUBSCRIBE needs no retry: either it runs, or its connection goes and takes the subscription along.
     bool keepTrying(const Failure& /*failure*/) override { return isWanted(); }
 
     void onFailure(const Failure& failure) override {
         if (!isWanted()) {
-            owner_.settle(entry_, subscribe_ && progress.mayHaveRun ? State::on : State::off);
+            settle(subscribe_ && progress.mayHaveRun ? State::on : State::off);
             return;
         }
         if (failure.code != errc::closed) {
             owner_.log_.warnOnce("cannot subscribe to channel {}, so waiters poll instead: {}", quote(entry_.first),
                                  failure.cause);
         }
-        owner_.settle(entry_, State::refused);
+        settle(State::refused);
     }
 
     [[nodiscard]] bool isWanted() const noexcept { return subscribe_ && !entry_.second.listeners.empty(); }
@@ -82,10 +98,12 @@ void Subscriptions::onMessage(std::string_view channel, std::string_view payload
     for (ChannelListener& listener : found->second.listeners) listener.onMessage(payload);
 }
 
-void Subscriptions::onSubscriptionsLost() {
-    for (auto next = channels_.begin(); next != channels_.end();) {
+void Subscriptions::onSubscriptionsLost(NodeId node, std::optional<std::string_view> channel) {
+    auto [next, end] =
+        channel ? channels_.equal_range(std::string{*channel}) : std::pair{channels_.begin(), channels_.end()};
+    while (next != end) {
         Entry& entry = *next++;
-        if (!entry.second.changing) settle(entry, State::off);
+        if (!entry.second.changing && entry.second.node == node) settle(entry, State::off);
     }
 }
 

@@ -23,7 +23,8 @@ protected:
     ~ChannelListener() = default;
 };
 
-/// Keeps the server's subscriptions in step with the listeners, for any number of channels on one connection.
+/// Keeps the server's subscriptions in step with the listeners, for any number of channels on one connection
+/// per server.
 /// Each channel has at most one request under way, so its changes cannot overtake each other. Called during a turn.
 class Subscriptions final : public Router::Subscriber, Pinned {
 public:
@@ -45,6 +46,8 @@ private:
         IntrusiveList<ChannelListener> listeners;
         State state = State::off;
         bool changing = false;
+        /// Where it is subscribed.
+        NodeId node = NodeId::none;
     };
 
     using Channels = std::unordered_map<std::string, Channel>;
@@ -54,7 +57,7 @@ private:
     void settle(Entry& entry, State state);
 
     void onMessage(std::string_view channel, std::string_view payload) override;
-    void onSubscriptionsLost() override;
+    void onSubscriptionsLost(NodeId node, std::optional<std::string_view> channel) override;
 
     Router& router_;
     const Log& log_;

@@ -3,7 +3,9 @@
 #include "core/pinned.hpp"
 #include "protocol/call.hpp"
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 namespace kvlease::detail {
@@ -14,7 +16,8 @@ public:
     class Subscriber {
     public:
         virtual void onMessage(std::string_view channel, std::string_view payload) = 0;
-        virtual void onSubscriptionsLost() = 0;
+        /// With no `channel`, all of the node's.
+        virtual void onSubscriptionsLost(NodeId node, std::optional<std::string_view> channel) = 0;
 
     protected:
         ~Subscriber() = default;
@@ -22,9 +25,13 @@ public:
 
     virtual ~Router() = default;
 
-    virtual void open(Subscriber& subscriber) = 0;
+    /// `onFailover` is called whenever a master has been replaced.
+    virtual void open(Subscriber& subscriber, std::function<void()> onFailover) = 0;
     /// Fails every call, now and from now on, with `errc::closed`.
     virtual void close() = 0;
+
+    /// Known once any request has been answered.
+    [[nodiscard]] virtual bool usesShardedChannels() const noexcept = 0;
 
     virtual void send(std::shared_ptr<Call> call) = 0;
     /// Ends the pause between two attempts, if the call is in one.

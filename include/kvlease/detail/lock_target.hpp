@@ -24,6 +24,8 @@ struct LockKind {
 struct LockTarget {
     std::shared_ptr<Engine> engine;
     const LockKind* kind = nullptr;
+    std::string name;
+    /// The name after `Config::nameMapper`.
     std::string key;
     std::string channel;
 };

@@ -3,6 +3,7 @@
 #include <kvlease/detail/reply.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,8 @@ public:
     Words& add(std::int64_t number);
 
     [[nodiscard]] std::string_view encoded() const noexcept { return encoded_; }
+    /// Empty if there is no word.
+    [[nodiscard]] std::string_view front() const noexcept;
     [[nodiscard]] std::uint32_t count() const noexcept { return count_; }
 
 private:
@@ -55,11 +58,16 @@ struct Request {
     }
 
     const Script* script = nullptr;
+    /// The first decides the cluster slot. Only a script's are sent; a command has its keys among the arguments.
     Words keys;
     Words arguments;
     Resend resend = Resend::unsafe;
     /// A reply of another type is a protocol error. `nil` accepts any.
     Reply::Type expected = Reply::Type::nil;
+    /// This answer grants or extends a hold, and so counts only once the replicas have the write.
+    std::optional<std::int64_t> grantingReply;
+    /// A plain read, which goes where `readMode` says.
+    bool mayUseReplica = false;
 };
 
 }  // namespace kvlease::detail

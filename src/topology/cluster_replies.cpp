@@ -1,0 +1,85 @@
+#include "topology/cluster_replies.hpp"
+
+#include "core/text.hpp"
+#include "protocol/hash_slot.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <utility>
+
+namespace kvlease::detail {
+
+namespace {
+
+Failure malformed(std::string_view what) { return {errc::protocolError, "malformed " + std::string{what}}; }
+
+Failure readEndpoint(std::string_view host, std::int64_t port, const Address& asked, const NatMapper& nat,
+                     Address& address) {
+    if (host == "?") {
+        return {errc::invalidConfig,
+                "a cluster node announces no host name, though cluster-preferred-endpoint-type is hostname; "
+                "set its cluster-announce-hostname"};
+    }
+    if (port <= 0 || port > std::numeric_limits<std::uint16_t>::max()) return malformed("port of a cluster node");
+    address =
+        applyNat(nat, {host.empty() ? asked.host : std::string{host}, static_cast<std::uint16_t>(port), asked.tls});
+    return {};
+}
+
+/// `node` is host, port, id.
+Failure readNode(const Reply& node, const Address& asked, const NatMapper& nat, Address& address) {
+    if (node.elements.size() < 2) return malformed("node in CLUSTER SLOTS");
+    return readEndpoint(node.elements[0].text, node.elements[1].integer, asked, nat, address);
+}
+
+}  // namespace
+
+Failure readClusterSlots(const Reply& reply, const Address& asked, const NatMapper& nat, std::vector<Shard>& shards) {
+    if (reply.type != Reply::Type::array) return malformed("reply to CLUSTER SLOTS");
+    std::map<Address, Shard> byMaster;
+    for (const Reply& range : reply.elements) {
+        // First slot, last slot, the master, then its replicas.
+        const std::vector<Reply>& parts = range.elements;
+        if (parts.size() < 3 || parts[0].integer < 0 || parts[0].integer > parts[1].integer ||
+            parts[1].integer >= slotCount) {
+            return malformed("range in CLUSTER SLOTS");
+        }
+        Address master;
+        if (Failure failure = readNode(parts[2], asked, nat, master)) return failure;
+        const auto [entry, isNew] = byMaster.try_emplace(master, Shard{.master = master, .slots = {}});
+        Shard& shard = entry->second;
+        shard.slots.push_back(
+            {static_cast<std::uint16_t>(parts[0].integer), static_cast<std::uint16_t>(parts[1].integer)});
+        if (!isNew) continue;
+        if (parts[2].elements.size() > 2) shard.masterId = parts[2].elements[2].text;
+        for (std::size_t index = 3; index < parts.size(); ++index) {
+            // A replica that cannot be dialled costs only its share of the reads.
+            if (Address replica; !readNode(parts[index], asked, nat, replica)) shard.replicas.push_back(replica);
+        }
+    }
+    for (auto& [master, shard] : byMaster) {
+        std::ranges::sort(shard.slots);
+        std::ranges::sort(shard.replicas);
+        shards.push_back(std::move(shard));
+    }
+    return {};
+}
+
+std::optional<Redirect> readRedirect(std::string_view error, const Address& asked, const NatMapper& nat) {
+    const auto [kind, rest] = splitOnce(error, " ");
+    if (kind != "MOVED" && kind != "ASK") return std::nullopt;
+
+    const auto [slotText, endpoint] = splitOnce(rest, " ");
+    const std::size_t colon = endpoint.rfind(':');
+    Redirect redirect{.isTemporary = kind == "ASK", .slot = parseNumber<std::uint16_t>(slotText).value_or(slotCount)};
+    if (redirect.slot >= slotCount || colon == std::string_view::npos) {
+        redirect.failure = malformed("redirect: " + std::string{error});
+    } else {
+        const std::int64_t port = parseNumber<std::int64_t>(endpoint.substr(colon + 1)).value_or(0);
+        redirect.failure = readEndpoint(endpoint.substr(0, colon), port, asked, nat, redirect.target);
+    }
+    return redirect;
+}
+
+}  // namespace kvlease::detail
