@@ -1,0 +1,71 @@
+"""The figures of one run, and of several rounds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from statistics import median
+from typing import Protocol
+
+from .workloads import Workload
+
+LEAD_IN_SECONDS = 0.25
+"""Unmeasured load at the start of each run."""
+
+
+def time_limit(seconds: float) -> float:
+    """How long a run that measures for `seconds` may take before it counts as stalled."""
+    return LEAD_IN_SECONDS + seconds + 5
+
+
+class RunFailed(Exception):
+    """One run gave no figures. The comparison goes on without them."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    rate: float
+    p50_us: float
+    p99_us: float
+    cpu_us: float
+    """The whole client's, per cycle."""
+    shares: tuple[float, ...]
+    """Each process's part of the cycles, smallest first. Empty for a lone process."""
+
+
+class Contender(Protocol):
+    def measure(self, workload: Workload, seconds: float) -> Measurement:
+        """Raises RunFailed."""
+
+
+@dataclass
+class Rounds:
+    """One contender's runs of one workload."""
+
+    measurements: list[Measurement] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def median(self) -> Measurement | None:
+        """Each figure's own median, over the runs that finished."""
+        if not self.measurements:
+            return None
+        return Measurement(
+            rate=self._median_of(lambda run: run.rate),
+            p50_us=self._median_of(lambda run: run.p50_us),
+            p99_us=self._median_of(lambda run: run.p99_us),
+            cpu_us=self._median_of(lambda run: run.cpu_us),
+            shares=tuple(map(median, zip(*(run.shares for run in self.measurements)))),
+        )
+
+    def rates(self) -> Sequence[float]:
+        return [run.rate for run in self.measurements]
+
+    def _median_of(self, figure: Callable[[Measurement], float]) -> float:
+        return median(map(figure, self.measurements))
+
+
+Row = dict[str, Rounds]
+"""One workload's rounds, by contender."""
+
+
+def medians(row: Row) -> dict[str, Measurement]:
+    """For the contenders that finished at least one run."""
+    return {name: figures for name, rounds in row.items() if (figures := rounds.median())}

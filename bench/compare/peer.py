@@ -1,0 +1,122 @@
+"""Drives the contenders in other languages, whose processes stay alive, and so warm, from run to run.
+
+A peer prints one line that names its versions once it has connected. It then answers each line
+
+    OPERATION CALLERS NAME_BYTES WORK_US LEAD_IN_US MEASURED_US KEY_PREFIX PROCESS OCCUPANCY_FILE
+
+with one line of JSON: `elapsed_ns` and `cpu_ns` of the measured time, and `latencies`, in which item i counts the
+cycles that took about e^(i / 50) ns. The first four bytes of the occupancy file, which all processes of a run map,
+count the callers inside the hot lock. On any failure a peer explains on standard error and exits.
+"""
+
+import json
+import math
+import secrets
+import select
+from bisect import bisect_left
+from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import accumulate
+from pathlib import Path
+from typing import TypedDict
+
+from .measurement import LEAD_IN_SECONDS, Measurement, RunFailed, time_limit
+from .processes import Command, progress, started
+from .workloads import Workload
+
+_BUCKETS_PER_E = 50
+_START_SECONDS = 60
+
+
+class _Tally(TypedDict):
+    elapsed_ns: int
+    cpu_ns: int
+    latencies: list[int]
+
+
+class _PeerProcess:
+    def __init__(self, command: Command, lifetime: ExitStack) -> None:
+        process = lifetime.enter_context(started(command))
+        assert process.stdin and process.stdout
+        self._requests, self._replies = process.stdin, process.stdout
+        self.version = self._read_line(_START_SECONDS)
+
+    def begin(self, workload: Workload, seconds: float, key_prefix: str, index: int, occupancy: Path) -> None:
+        times = (workload.work_microseconds, round(LEAD_IN_SECONDS * 1e6), round(seconds * 1e6))
+        words = (workload.operation, workload.callers, workload.name_bytes, *times, key_prefix, index, occupancy)
+        print(*words, file=self._requests)
+
+    def finish(self, seconds: float) -> _Tally:
+        tally: _Tally = json.loads(self._read_line(time_limit(seconds)))
+        return tally
+
+    def _read_line(self, limit: float) -> str:
+        if not select.select([self._replies], [], [], limit)[0]:
+            raise RunFailed("stalled")
+        line = self._replies.readline()
+        if not line:
+            raise RunFailed("exited")
+        return line.strip()
+
+
+class PeerContender:
+    """Starts and warms up its processes before its first run, and again after a failed one."""
+
+    def __init__(self, command: Command, workloads: Sequence[Workload], warm_up: float, scratch: Path) -> None:
+        self.version = ""
+        self._command = command
+        self._workloads = workloads
+        self._warm_up = warm_up
+        self._occupancy = scratch / "occupancy"
+        self._lifetime = ExitStack()
+        self._processes: list[_PeerProcess] = []
+
+    def measure(self, workload: Workload, seconds: float) -> Measurement:
+        try:
+            while len(self._processes) < workload.processes:
+                self._add_process()
+            return _summarize(self._run(self._processes[: workload.processes], workload, seconds))
+        except RunFailed:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._processes.clear()
+        self._lifetime.close()
+
+    def _add_process(self) -> None:
+        """The new process divides its warm-up among the workloads that it will take part in."""
+        process = _PeerProcess(self._command, self._lifetime)
+        self.version = process.version
+        if self._warm_up > 0:
+            progress(f"Warming up {process.version} for {self._warm_up:g} s")
+            own = [workload for workload in self._workloads if workload.processes > len(self._processes)]
+            for workload in own:
+                self._run([process], workload, self._warm_up / len(own))
+        self._processes.append(process)
+
+    def _run(self, processes: Sequence[_PeerProcess], workload: Workload, seconds: float) -> list[_Tally]:
+        self._occupancy.write_bytes(bytes(4))
+        key_prefix = f"bench:{secrets.token_hex(8)}:"
+        for index, process in enumerate(processes):
+            process.begin(workload, seconds, key_prefix, index, self._occupancy)
+        return [process.finish(seconds) for process in processes]
+
+
+def _summarize(tallies: Sequence[_Tally]) -> Measurement:
+    at_or_below = list(accumulate(map(sum, zip(*(tally["latencies"] for tally in tallies)))))
+    cycles = at_or_below[-1]
+    if cycles == 0:
+        raise RunFailed("stalled")
+
+    def quantile_us(fraction: float) -> float:
+        return math.exp(bisect_left(at_or_below, fraction * cycles) / _BUCKETS_PER_E) / 1e3
+
+    rates = sorted(1e9 * sum(tally["latencies"]) / tally["elapsed_ns"] for tally in tallies)
+    return Measurement(
+        rate=sum(rates),
+        p50_us=quantile_us(0.50),
+        p99_us=quantile_us(0.99),
+        cpu_us=sum(tally["cpu_ns"] for tally in tallies) / 1e3 / cycles,
+        shares=tuple(rate / sum(rates) for rate in rates) if len(rates) > 1 else (),
+    )
