@@ -4,9 +4,11 @@
 // `deferred` and so on. Signatures are `void(boost::system::error_code, T)`, and the code compares to `kvlease::errc`.
 //
 // A handler runs on its associated executor, or on the client's callback pool if it has none; never inline.
-// Any type of cancellation ends the call with `operation_aborted`.
+// Any type of cancellation ends the call with `operation_aborted`. Destroying the handler's `io_context` cancels it
+// too.
 
 #include <kvlease/detail/async_driver.hpp>
+#include <kvlease/detail/handler_keeper.hpp>
 #include <kvlease/kvlease.hpp>
 
 #include <boost/asio/associated_cancellation_slot.hpp>
@@ -14,9 +16,12 @@
 #include <boost/asio/async_result.hpp>
 #include <boost/asio/cancellation_type.hpp>
 #include <boost/asio/error.hpp>
+#include <boost/asio/execution/context.hpp>
 #include <boost/asio/execution/outstanding_work.hpp>
+#include <boost/asio/execution_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/prefer.hpp>
+#include <boost/asio/query.hpp>
 #include <boost/asio/system_executor.hpp>
 #include <boost/system/error_code.hpp>
 
@@ -89,6 +94,35 @@ private:
     Handler handler_;
 };
 
+/// Gives an execution context its `HandlerKeeper`.
+class HandlerService final : public boost::asio::execution_context::service {
+public:
+    static inline boost::asio::execution_context::id id;
+
+    explicit HandlerService(boost::asio::execution_context& context) : service{context} {}
+
+    HandlerKeeper keeper;
+
+private:
+    void shutdown() override { keeper.dropAll(); }
+};
+
+template <class Decode, class Handler>
+std::unique_ptr<Completion> makeCompletion(Handler handler, const std::shared_ptr<Operation>& operation) {
+    namespace asio = boost::asio;
+    using Executor = asio::associated_executor_t<Handler>;
+    if constexpr (std::is_same_v<Executor, asio::system_executor>) {
+        return std::make_unique<PoolCompletion<Decode, Handler>>(std::move(handler));
+    } else if constexpr (asio::can_query_v<const Executor&, asio::execution::context_t>) {
+        asio::execution_context& context =
+            asio::query(asio::get_associated_executor(handler), asio::execution::context);
+        return asio::use_service<HandlerService>(context).keeper.keep(
+            std::make_unique<ExecutorCompletion<Decode, Handler>>(std::move(handler)), operation);
+    } else {
+        return std::make_unique<ExecutorCompletion<Decode, Handler>>(std::move(handler));
+    }
+}
+
 template <class Decode>
 struct Initiation {
     template <class Handler, class Task>
@@ -101,10 +135,7 @@ struct Initiation {
                 if (pending && type != boost::asio::cancellation_type::none) cancelOperation(*pending);
             });
         }
-        using Chosen = std::conditional_t<
-            std::is_same_v<boost::asio::associated_executor_t<Handler>, boost::asio::system_executor>,
-            PoolCompletion<Decode, Handler>, ExecutorCompletion<Decode, Handler>>;
-        runAsync(operation, std::make_unique<Chosen>(std::move(handler)));
+        runAsync(operation, makeCompletion<Decode>(std::move(handler), operation));
     }
 };
 

@@ -4,8 +4,6 @@
 #include <boost/uuid/random_generator.hpp>
 #include <boost/uuid/uuid_io.hpp>
 
-#include <future>
-
 namespace kvlease::detail {
 
 namespace {
@@ -26,7 +24,11 @@ Claim Engine::makeClaim(LeaseTerms terms) {
 }
 
 void Engine::shutdown() {
-    if (shutdownBegan_.exchange(true)) return;
+    if (shutdownBegan_.exchange(true)) {
+        // This caller may be about to exit the process, with the first one's releases still unsent.
+        if (!EventLoops::onIoThread()) stopped_.wait_for(runtime_.config().timeout);
+        return;
+    }
 
     const auto releasesDone = std::make_shared<std::promise<void>>();
     {
@@ -40,7 +42,9 @@ void Engine::shutdown() {
         TimePoint deadline = BootClock::now() + timeout;
         releasesDone->get_future().wait_for(timeout);
         deadline = std::max(deadline, BootClock::now() + leastDrainTime);
-        self->runtime_.stop(deadline);
+        self->runtime_.stop();
+        self->stopping_.set_value();
+        self->runtime_.callbacks().drain(deadline);
         self->watchdog_.drain(deadline);
         self->runtime_.log().drain(std::max(deadline, BootClock::now() + leastDrainTime));
     };

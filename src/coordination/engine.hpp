@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <future>
 #include <memory>
 #include <string>
 #include <utility>
@@ -40,6 +41,8 @@ private:
     Watchdog watchdog_{runtime_, [this](const LockTarget& target) { queues_.wakeSoon(target); }};
     std::uint64_t claims_ = 0;
     std::atomic<bool> shutdownBegan_ = false;
+    std::promise<void> stopping_;
+    const std::shared_future<void> stopped_ = stopping_.get_future();
 };
 
 }  // namespace kvlease::detail

@@ -40,11 +40,18 @@ void AcquireCall::onReply(Reply reply) {
     }
 }
 
-void AcquireCall::onFailure(const Failure& failure) { queue_.onAcquireFailed(*this, failure); }
+void AcquireCall::onFailure(const Failure& failure) {
+    if (unconfirmed_) {
+        queue_.onUnconfirmed(*this);
+    } else {
+        queue_.onAcquireFailed(*this, failure);
+    }
+}
 
 bool AcquireCall::keepTrying(const Failure& failure) {
     queue_.onOutage(failure);
-    return queue_.hasWaiters();
+    unconfirmed_ = failure.code == errc::notReplicated;
+    return queue_.hasWaiters() && !unconfirmed_;
 }
 
 ReleaseCall::ReleaseCall(WaitQueue& queue, const LockTarget& target, Departure leaving, std::optional<Claim> next)
@@ -74,9 +81,12 @@ void ReleaseCall::onReply(Reply reply) {
     }
 }
 
+bool ReleaseCall::mayHaveReleased() const noexcept {
+    return departure.mayBeReleased || (progress.mayHaveRun && progress.firstSentAt < departure.validUntil);
+}
+
 void ReleaseCall::onNotHeld() {
-    const bool earlierAttemptFreedIt = progress.mayHaveRun && progress.firstSentAt < departure.validUntil;
-    tellCaller(earlierAttemptFreedIt ? Failure{} : Failure{errc::lost, "the server no longer had the lock"});
+    tellCaller(mayHaveReleased() ? Failure{} : Failure{errc::lost, "the server no longer had the lock"});
     queue_.onReleased(*this, 0);
 }
 
@@ -86,7 +96,8 @@ bool ReleaseCall::keepTrying(const Failure& failure) {
     // The calls that wait behind a plain release have sent nothing themselves.
     const bool onlyThisMayHaveRun = failure.code == errc::outcomeUnknown && !successor;
     queue_.onOutage({onlyThisMayHaveRun ? errc::notSent : failure.code, failure.cause});
-    return departure.caller != nullptr || runtime_.monitor().now() < departure.expiresAt;
+    gaveUp_ = departure.caller == nullptr && runtime_.monitor().now() >= departure.expiresAt;
+    return !gaveUp_;
 }
 
 void ReleaseCall::onFailure(const Failure& failure) {
@@ -96,7 +107,8 @@ void ReleaseCall::onFailure(const Failure& failure) {
         tellCaller({});  // only the successor's grant needed a replica
         queue_.onOutage(failure);
         queue_.onReleaseFailed(*this);
-    } else if (successor && progress.failures == 0 && failure.code != errc::closed) {
+    } else if (successor && !gaveUp_ && failure.code != errc::closed) {
+        departure.mayBeReleased = mayHaveReleased();
         queue_.onHandOverRefused(*this);
     } else {
         tellCaller(failure);

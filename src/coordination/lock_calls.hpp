@@ -27,6 +27,7 @@ private:
     bool keepTrying(const Failure& failure) override;
 
     WaitQueue& queue_;
+    bool unconfirmed_ = false;
 };
 
 /// An owner id to take off the server.
@@ -37,6 +38,9 @@ struct Departure {
     /// `longAgo` if nobody relied on the hold any more, so that finding it gone is no news.
     TimePoint validUntil = longAgo;
     TimePoint localRunSince = longAgo;
+    Span leaseLength{};
+    /// An earlier request, sent while the hold was valid, may have released it.
+    bool mayBeReleased = false;
     /// Who waits for the confirmation, if anyone.
     std::shared_ptr<Operation> caller;
 };
@@ -55,11 +59,13 @@ private:
     bool keepTrying(const Failure& failure) override;
 
     void onNotHeld();
+    [[nodiscard]] bool mayHaveReleased() const noexcept;
     void tellCaller(const Failure& failure);
 
     WaitQueue& queue_;
     const LockTarget& target_;
     Runtime& runtime_;
+    bool gaveUp_ = false;
 };
 
 }  // namespace kvlease::detail

@@ -15,7 +15,10 @@ public:
     explicit LockCommand(CommandTask task)
         : RequestOperation{task.target->engine->runtime(), std::move(task.request)},
           target_{std::move(task.target)},
-          evictsHolder_{task.evictsHolder} {}
+          evictsHolder_{task.evictsHolder},
+          isRelease_{task.isRelease} {}
+
+    [[nodiscard]] bool isRelease() const noexcept override { return isRelease_; }
 
 private:
     void start() override {
@@ -52,6 +55,7 @@ private:
 
     const SharedTarget target_;
     const bool evictsHolder_;
+    const bool isRelease_;
     std::weak_ptr<Hold> evicted_;
 };
 

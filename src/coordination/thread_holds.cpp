@@ -64,15 +64,18 @@ Failure whyNotHeld(Hold& hold) {
     return engine.watchdog().checkLoss(hold);
 }
 
-/// Stores `count`, and makes the lease last at least `leastLease` from now.
-Failure recount(Hold& hold, std::size_t count, Span leastLease, const std::stop_token& stop) {
+/// Stores the count as it is after `change`, and makes the lease last at least `leastLease` from now.
+Failure recount(const CountedHold& counted, int change, Span leastLease, const std::stop_token& stop) {
+    Hold& hold = *counted.hold.get();
     if (Failure failure = whyNotHeld(hold)) return failure;
     Engine& engine = *hold.target->engine;
     const TimePoint sentAt = engine.runtime().monitor().readClock();
     Request request = Request::run(*hold.target->kind->recount, Resend::harmless, hold.target->key, hold.claim.owner,
-                                   static_cast<std::int64_t>(count), wholeMilliseconds(leastLease));
+                                   static_cast<std::int64_t>(counted.count) + change, wholeMilliseconds(leastLease));
     if (leastLease > Span::zero()) request.grantingReply = 1;
-    Outcome outcome = runBlocking(makeOperation(CommandTask{hold.target, std::move(request)}), stop);
+    Outcome outcome = runBlocking(
+        makeOperation(CommandTask{.target = hold.target, .request = std::move(request), .isRelease = change < 0}),
+        stop);
     if (outcome.failure && outcome.failure.code != errc::wrongType) return std::move(outcome.failure);
 
     if (outcome.reply.integer == 0 || leastLease > Span::zero()) {
@@ -89,9 +92,8 @@ Failure recount(Hold& hold, std::size_t count, Span leastLease, const std::stop_
 
 Failure reenter(CountedHold& counted, const AcquireTask& task, const std::stop_token& stop) {
     if (Failure failure = checkLease(task.lease)) return failure;
-    Hold& hold = *counted.hold.get();
-    const bool extends = task.lease && !hold.claim.terms.renewed;
-    Failure failure = recount(hold, counted.count + 1, extends ? task.lease->duration.value() : Span::zero(), stop);
+    const bool extends = task.lease && !counted.hold.get()->claim.terms.renewed;
+    Failure failure = recount(counted, +1, extends ? task.lease->duration.value() : Span::zero(), stop);
     if (!failure) ++counted.count;
     return failure;
 }
@@ -102,7 +104,11 @@ Failure leave(const LockTarget& target) {
         Failure refusal = target.engine->runtime().refusal();
         return refusal ? std::move(refusal) : Failure{errc::notOwner, "this thread does not hold it"};
     }
-    if (--counted->count > 0) return recount(*counted->hold.get(), counted->count, Span::zero(), {});
+    if (counted->count > 1) {
+        Failure failure = recount(*counted, -1, Span::zero(), {});
+        --counted->count;
+        return failure;
+    }
     ReleaseTask task{std::move(counted->hold)};
     table->erase(&target);
     return runBlocking(makeOperation(std::move(task)), {}).failure;

@@ -71,11 +71,11 @@ void WaitQueue::onDeadline(Waiter& waiter) {
     const bool answered = lastAnswered_ > waiter.joinedAfterAttempt_;
     if (outage_ && waiter.failures_ > 0) {
         finish(waiter, {outage_});
-    } else if (answered && !acquire_) {
+    } else if (answered && !acquire_ && releases_.empty()) {
         finish(waiter, {});
     } else if (answered) {
         overdue_.push_back(waiter);
-        runtime_.monitor().schedule(waiter.timer_, lastAttemptAt_ + retryGrace);
+        runtime_.monitor().schedule(waiter.timer_, lastSentAt_ + retryGrace);
     } else {
         // A wait bounds only waiting: every caller gets one attempt.
         overdue_.push_back(waiter);
@@ -141,7 +141,7 @@ void WaitQueue::sendAcquire() {
     timer_.cancel();
     retryAt_ = never;  // until the reply, or a hint that arrives before it, brings it forward
     ++lastAttempt_;
-    lastAttemptAt_ = now();
+    lastSentAt_ = now();
     acquire_ = std::make_shared<AcquireCall>(*this, *target_, engine_.makeClaim(waiters_.front().terms_));
     runtime_.router().send(acquire_);
 }
@@ -171,6 +171,11 @@ void WaitQueue::onAcquireFailed(AcquireCall& call, const Failure& failure) {
     retryAt_ = longAgo;
     if (call.progress.mayHaveRun) discard(std::move(call.claim));
     advance();
+}
+
+void WaitQueue::onUnconfirmed(AcquireCall& call) {
+    acquire_ = nullptr;
+    discard(std::move(call.claim));
 }
 
 void WaitQueue::grant(Claim claim, TimePoint sentAt, TimePoint localRunSince) {
@@ -222,6 +227,7 @@ void WaitQueue::release(Hold& hold, std::shared_ptr<Operation> caller) {
             .expiresAt = validUntil,
             .validUntil = validUntil,
             .localRunSince = hold.localRunSince,
+            .leaseLength = hold.claim.terms.length,
             .caller = std::move(caller)});
 }
 
@@ -232,7 +238,9 @@ void WaitQueue::depart(Departure departure) {
 }
 
 bool WaitQueue::canHandOver(const Departure& departure) const {
-    return !waiters_.empty() && !acquire_ && now() - departure.localRunSince < longestLocalRun;
+    // Other clients sleep until the expiry that they last saw, so it must not come sooner unannounced.
+    return !waiters_.empty() && !acquire_ && now() - departure.localRunSince < longestLocalRun &&
+           waiters_.front().terms_.length >= departure.leaseLength;
 }
 
 /// Saves a round trip when a lock is taken again just after its `Lease` was dropped.
@@ -255,6 +263,7 @@ void WaitQueue::discard(Claim claim) {
 }
 
 void WaitQueue::sendRelease(Departure departure, std::optional<Claim> successor) {
+    lastSentAt_ = now();
     messagesUntilOurTurn_ = isSubscribed() ? 2 : 1;
     releases_.push_back(std::make_shared<ReleaseCall>(*this, *target_, std::move(departure), std::move(successor)));
     runtime_.router().send(releases_.back());

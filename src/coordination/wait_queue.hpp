@@ -56,6 +56,8 @@ public:
     void onGranted(AcquireCall& call);
     void onBusy(Span leaseLeft);
     void onAcquireFailed(AcquireCall& call, const Failure& failure);
+    /// The grant is undone before the next attempt, which has a fresh claim.
+    void onUnconfirmed(AcquireCall& call);
     void onHandedOver(ReleaseCall& call);
     void onHandOverRefused(ReleaseCall& call);
     void onReleased(const ReleaseCall& call, std::int64_t clientsWoken);
@@ -101,7 +103,7 @@ private:
     boost::container::small_vector<std::shared_ptr<ReleaseCall>, 1> releases_;
     std::uint64_t lastAttempt_ = 0;
     std::uint64_t lastAnswered_ = 0;
-    TimePoint lastAttemptAt_;
+    TimePoint lastSentAt_;
 
     Timer timer_{[this] { advance(); }};
     TimePoint retryAt_ = longAgo;

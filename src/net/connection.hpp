@@ -55,6 +55,8 @@ public:
     void lend(Call& call, Caller& caller);
 
     [[nodiscard]] bool isReady() const noexcept { return state_ >= State::onLoop; }
+    /// False while the replies that its last borrower read are still being dispatched.
+    [[nodiscard]] bool canLend() const noexcept { return isParked() && !owesReply(); }
     [[nodiscard]] bool isParked() const noexcept { return state_ == State::parked; }
     [[nodiscard]] std::size_t callsInFlight() const noexcept { return pipeline_.callsInFlight(); }
 

@@ -24,7 +24,7 @@ bool DirectPool::tryLend(Call& call, Caller& caller) {
     bool opening = false;
     for (std::size_t index = 0; index < std::min(connections_.size(), maxLoans); ++index) {
         Connection& connection = *connections_[index];
-        if (connection.isParked()) {
+        if (connection.canLend()) {
             connection.lend(call, caller);
             return true;
         }

@@ -64,13 +64,12 @@ void Runtime::refuseWork() {
     for (const auto& operation : operations) operation->abort(refusal());
 }
 
-void Runtime::stop(TimePoint deadline) {
+void Runtime::stop() {
     {
         const Turn turn{monitor_};
         router_->close();
     }
     if (loops_) loops_->stop();
-    callbacks_.drain(deadline);
 }
 
 }  // namespace kvlease::detail

@@ -47,7 +47,7 @@ public:
     /// The first half of a shutdown, during a turn: refuses new operations and aborts all but releases.
     void refuseWork();
     /// The second half, outside any turn and off the I/O threads: fails what is left and stops the threads.
-    void stop(TimePoint deadline);
+    void stop();
 
 private:
     friend class Operation;

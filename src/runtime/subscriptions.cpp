@@ -30,8 +30,11 @@ private:
 
     void onReply(Reply /*reply*/) override { settle(subscribe_ ? State::on : State::off); }
 
-    /// An UNSUBSCRIBE needs no retry: either it runs, or its connection goes and takes the subscription along.
-    bool keepTrying(const Failure& /*failure*/) override { return isWanted(); }
+    /// Unless its server refused it, an UNSUBSCRIBE either runs, or its connection goes and takes the subscription
+    /// along.
+    bool keepTrying(const Failure& failure) override {
+        return subscribe_ ? isWanted() : failure.code == errc::unavailable && progress.node != NodeId::none;
+    }
 
     void onFailure(const Failure& failure) override {
         if (!isWanted()) {

@@ -32,6 +32,8 @@ struct CommandTask {
     Request request;
     /// Whether success means that nobody holds the lock any more.
     bool evictsHolder = false;
+    /// Whether it gives something up, and so must not be refused by a full queue.
+    bool isRelease = false;
 };
 
 [[nodiscard]] std::shared_ptr<Operation> makeOperation(AcquireTask task);
