@@ -124,16 +124,22 @@ public:
     /// Whether anyone holds the lock: `bool`.
     template <detail::CallToken Token = detail::Blocking>
     [[nodiscard]] auto isLocked(Token&& token = {}) const {
-        return detail::drive<detail::DecodeNonZero>(query(detail::scripts::lockIsLocked), std::forward<Token>(token));
+        // No owner has an empty id, so this write changes nothing, but a demoted master refuses it.
+        auto request =
+            detail::Request::checkedRead(detail::Words{}.add("HDEL").add(target_->key).add(""), "HLEN", target_->key);
+        return detail::drive<detail::DecodeNonZero>(detail::CommandTask{target_, std::move(request)},
+                                                    std::forward<Token>(token));
     }
 
     /// What is left of the current holder's lease: `std::optional<std::chrono::milliseconds>`, empty if the lock is
     /// free, and `max()` if something other than a lock client left the key without an expiry. It follows `readMode`.
     template <detail::CallToken Token = detail::Blocking>
     [[nodiscard]] auto remainTimeToLive(Token&& token = {}) const {
-        detail::CommandTask task = query(detail::scripts::lockTimeToLive);
-        task.request.mayUseReplica = true;
-        return detail::drive<detail::DecodeTimeToLive>(std::move(task), std::forward<Token>(token));
+        auto request =
+            detail::Request::checkedRead(detail::Words{}.add("HLEN").add(target_->key), "PTTL", target_->key);
+        request.mayUseReplica = true;
+        return detail::drive<detail::DecodeTimeToLive>(detail::CommandTask{target_, std::move(request)},
+                                                       std::forward<Token>(token));
     }
 
     /// Frees the lock whoever holds it, and answers whether anyone did: `bool`. A holder in another client learns of
@@ -154,10 +160,6 @@ private:
     auto take(std::optional<Duration> wait, std::optional<FixedLease> lease, Token&& token) const {
         return detail::drive<detail::DecodeLease, Stopped>(detail::AcquireTask{target_, wait, lease},
                                                            std::forward<Token>(token));
-    }
-
-    [[nodiscard]] detail::CommandTask query(const detail::Script& script) const {
-        return {target_, detail::Request::run(script, detail::Resend::harmless, target_->key)};
     }
 
     detail::SharedTarget target_;

@@ -26,6 +26,7 @@ SharedTarget makeLockTarget(std::shared_ptr<Engine> engine, const LockKind& kind
     const Config& config = engine->runtime().config();
     LockTarget target{.engine = std::move(engine), .kind = &kind, .name = std::string{name}};
     target.key = config.nameMapper ? config.nameMapper(name) : target.name;
+    target.keyHash = std::hash<std::string>{}(target.key);
     target.channel = withPrefix(kind.channelPrefix, target.key);
     if (std::holds_alternative<ClusterServersConfig>(config.servers) &&
         hashSlot(target.key) != hashSlot(target.channel)) {

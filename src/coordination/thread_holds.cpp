@@ -17,14 +17,6 @@ struct CountedHold {
     std::size_t count = 1;
 };
 
-/// Handles of one lock may have different targets, so the table compares what they name.
-struct SameLock {
-    std::size_t operator()(const LockTarget* target) const noexcept { return std::hash<std::string>{}(target->key); }
-    bool operator()(const LockTarget* left, const LockTarget* right) const noexcept {
-        return left->engine == right->engine && left->key == right->key;
-    }
-};
-
 using Table = std::unordered_map<const LockTarget*, CountedHold, SameLock, SameLock>;
 
 /// A plain pointer stays usable from the destructors of statics and of other thread-locals.

@@ -40,6 +40,7 @@ public:
     static constexpr Span retryGrace = std::chrono::seconds{1};
 
     explicit WaitQueue(SharedTarget target);
+    virtual ~WaitQueue() = default;
 
     void join(Waiter& waiter);
     void leave(Waiter& waiter);
@@ -54,7 +55,7 @@ public:
 
     // From the calls.
     void onGranted(AcquireCall& call);
-    void onBusy(Span leaseLeft);
+    void onBusy(Span leaseLeft, bool releaseIsAudible);
     void onAcquireFailed(AcquireCall& call, const Failure& failure);
     /// The grant is undone before the next attempt, which has a fresh claim.
     void onUnconfirmed(AcquireCall& call);

@@ -11,18 +11,18 @@ WaitQueues::WaitQueues() = default;
 WaitQueues::~WaitQueues() = default;
 
 WaitQueue& WaitQueues::of(const SharedTarget& target) {
-    std::unique_ptr<WaitQueue>& queue = queues_[target->key];
+    std::unique_ptr<WaitQueue>& queue = queues_[target.get()];
     if (!queue) queue = std::make_unique<WaitQueue>(target);
     return *queue;
 }
 
 WaitQueue* WaitQueues::find(const LockTarget& target) const {
-    const auto found = queues_.find(target.key);
+    const auto found = queues_.find(&target);
     return found == queues_.end() ? nullptr : found->second.get();
 }
 
 void WaitQueues::erase(const LockTarget& target) {
-    queues_.erase(queues_.find(target.key));
+    queues_.erase(queues_.find(&target));
     if (queues_.empty() && onEmpty_) std::exchange(onEmpty_, nullptr)();
 }
 

@@ -6,7 +6,7 @@
 
 #include <functional>
 #include <memory>
-#include <string_view>
+
 #include <unordered_map>
 
 namespace kvlease::detail {
@@ -32,7 +32,7 @@ public:
     void whenEmpty(std::function<void()> action);
 
 private:
-    std::unordered_map<std::string_view, std::unique_ptr<WaitQueue>> queues_;
+    std::unordered_map<const LockTarget*, std::unique_ptr<WaitQueue>, SameLock, SameLock> queues_;
     std::function<void()> onEmpty_;
 };
 

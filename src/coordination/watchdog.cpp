@@ -67,7 +67,7 @@ Watchdog::Watchdog(Runtime& runtime, std::function<void(const LockTarget&)> onLo
 }
 
 void Watchdog::watch(Hold& hold, TimePoint sentAt) {
-    holds_.emplace(hold.target->key, &hold);
+    holds_.emplace(hold.target.get(), &hold);
     hold.timer_.setAction([this, &hold] { onTimer(hold); });
     planRenewal(hold, nextRenewalAfter(sentAt));
 }
@@ -113,7 +113,7 @@ void Watchdog::end(Hold& hold, Hold::State state) {
     hold.validUntil_ = longAgo;
     hold.timer_.cancel();
     if (const auto renewal = std::exchange(hold.renewal_, nullptr)) runtime_.router().abandon(*renewal);
-    holds_.erase(hold.target->key);
+    holds_.erase(hold.target.get());
 }
 
 Failure Watchdog::stopWatching(Hold& hold) {
@@ -140,7 +140,7 @@ void Watchdog::reportMissing(Hold& hold) {
 }
 
 void Watchdog::verifyAll() {
-    for (const auto& [key, hold] : holds_) {
+    for (const auto& [target, hold] : holds_) {
         if (!hold->renewal_) planRenewal(*hold, runtime_.monitor().now());
     }
 }
@@ -165,7 +165,7 @@ std::stop_token Watchdog::lostToken(Hold& hold) {
 }
 
 Hold* Watchdog::holderOf(const LockTarget& target) const {
-    const auto found = holds_.find(target.key);
+    const auto found = holds_.find(&target);
     return found == holds_.end() ? nullptr : found->second;
 }
 

@@ -57,7 +57,7 @@ private:
 
     Runtime& runtime_;
     const std::function<void(const LockTarget&)> onLost_;
-    std::unordered_map<std::string_view, Hold*> holds_;
+    std::unordered_map<const LockTarget*, Hold*, SameLock, SameLock> holds_;
     /// Unlimited, so that a callback that blocks delays no other.
     WorkerPool notifier_{WorkerPool::unlimited};
     TimePoint nextFailureReportAt_ = longAgo;

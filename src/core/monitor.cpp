@@ -4,6 +4,8 @@ namespace kvlease::detail {
 
 void Monitor::afterTurn(std::function<void()> action) { turn_->afterwards_.push_back(std::move(action)); }
 
+void Monitor::setAfterTurn(OneShotEvent& event) { turn_->events_.push_back(&event); }
+
 Caller* Monitor::freeCaller() const noexcept {
     Caller* const caller = turn_->caller_;
     return caller != nullptr && caller->isFree() ? caller : nullptr;
@@ -33,6 +35,8 @@ Turn::~Turn() {
     monitor_.turn_ = nullptr;
     monitor_.mutex_.unlock();
     for (const auto& action : afterwards_) action();
+    WakeBatch batch;
+    for (OneShotEvent* event : events_) event->set(batch);
 }
 
 }  // namespace kvlease::detail

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "core/clock.hpp"
+#include "core/one_shot_event.hpp"
 #include "core/pinned.hpp"
 #include "core/timer_wheel.hpp"
 
 #include <boost/container/small_vector.hpp>
 
 #include <functional>
+
 #include <mutex>
 #include <utility>
 
@@ -51,6 +53,9 @@ public:
     /// Runs `action` on this thread once the mutex is free again, in order of request.
     void afterTurn(std::function<void()> action);
 
+    /// Sets `event` after those actions.
+    void setAfterTurn(OneShotEvent& event);
+
     /// The blocking caller whose turn this is, if it can take an errand.
     [[nodiscard]] Caller* freeCaller() const noexcept;
 
@@ -88,8 +93,9 @@ private:
 
     Monitor& monitor_;
     Caller* caller_;
-    // Mutable because the monitor adds to it while the turn itself is a const guard.
+    // Mutable because the monitor adds to them while the turn itself is a const guard.
     mutable boost::container::small_vector<std::function<void()>, 4> afterwards_;
+    mutable boost::container::small_vector<OneShotEvent*, 64> events_;
 };
 
 }  // namespace kvlease::detail

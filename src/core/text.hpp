@@ -13,6 +13,7 @@ template <std::integral Number>
 [[nodiscard]] std::optional<Number> parseNumber(std::string_view text, int base = 10) noexcept {
     Number number{};
     const char* const end = text.data() + text.size();
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `end` bounds it
     const auto [stop, error] = std::from_chars(text.data(), end, number, base);
     if (error != std::errc{} || stop != end) return std::nullopt;
     return number;

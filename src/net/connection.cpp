@@ -5,6 +5,13 @@
 
 namespace kvlease::detail {
 
+namespace {
+
+/// With a server this close, system calls cost more than waiting for its next reply does.
+constexpr Span nearbyServer = std::chrono::microseconds{250};
+
+}  // namespace
+
 Connection::Connection(const NetContext& context, const NodeSpec& node, Owner& owner, Options options)
     : context_{context},
       node_{node},
@@ -77,8 +84,8 @@ void Connection::onConnected(const Failure& failure, const Login& login) {
 
 void Connection::close(const Failure& failure) {
     if (state_ == State::closed) return;
-    // A lent socket is in use outside any turn, so its borrower closes it.
-    if (std::exchange(state_, State::closed) != State::lent) closeTransport();
+    state_ = State::closed;
+    if (!borrowed_) closeTransport();
     healthTimer_.cancel();
     pipeline_.fail(failure);
 }
@@ -97,11 +104,83 @@ void Connection::fail(Failure failure) {
 }
 
 void Connection::flushSoon() {
-    if (state_ != State::onLoop || writing_ || pipeline_.isStalled() || std::exchange(flushPosted_, true)) return;
+    if (!canFlush() || std::exchange(flushPosted_, true)) return;
     runOnLoop([this] {
         flushPosted_ = false;
         pump();
     });
+}
+
+bool Connection::shouldGather(std::size_t queued) const noexcept {
+    return queued < pipeline_.callsInFlight() && fastestAnswer_ <= nearbyServer;
+}
+
+void Connection::flushAfterTurn() {
+    if (node_.address.tls) {
+        flushSoon();
+    } else if (canFlush() && !std::exchange(flushPosted_, true)) {
+        // In a turn of its own, so that whatever else this one queues goes along.
+        context_.monitor.afterTurn([self = shared_from_this()] {
+            const Turn turn{self->context_.monitor};
+            self->flushPosted_ = false;
+            if (self->canFlush()) self->startWriting();
+        });
+    }
+}
+
+/// On the loop; on any thread for a plain socket.
+void Connection::startWriting() {
+    if (state_ == State::onLoop && options_.queue != nullptr) takeCalls(*options_.queue);
+    if (unsent_.empty()) return;
+    writing_ = true;
+    sending_.swap(unsent_);
+    unsent_.clear();
+    if (node_.address.tls) {
+        writeOnLoop();
+        return;
+    }
+    borrowed_ = true;
+    context_.monitor.afterTurn([self = shared_from_this()] { self->writeWithoutBlocking(); });
+}
+
+void Connection::writeWithoutBlocking() {
+    sending_.erase(0, transport_->sendNow(sending_));
+    const Turn turn{context_.monitor};
+    if (!endBorrowing()) return;
+    if (sending_.empty()) {
+        endWriting();
+    } else {
+        runOnLoop([this] { writeOnLoop(); });
+    }
+}
+
+void Connection::writeOnLoop() {
+    context_.monitor.afterTurn([self = shared_from_this()] {
+        self->transport_->write(self->sending_, [self](const Failure& failure) { self->onWritten(failure); });
+    });
+}
+
+void Connection::onWritten(const Failure& failure) {
+    const Turn turn{context_.monitor};
+    if (state_ == State::closed) return;
+    if (failure) {
+        fail(failure);
+    } else {
+        endWriting();
+    }
+}
+
+void Connection::endWriting() {
+    writing_ = false;
+    const bool callsWait = options_.queue != nullptr && !options_.queue->empty() && !shouldGather(1);
+    if (callsWait || !unsent_.empty() || !reading_) runOnLoop([this] { pump(); });
+}
+
+/// Returns whether the connection is still open.
+bool Connection::endBorrowing() {
+    borrowed_ = false;
+    if (state_ == State::closed) closeTransport();
+    return state_ != State::closed;
 }
 
 /// On the loop: starts whichever of reading, writing and parking is due.
@@ -113,16 +192,7 @@ void Connection::pump() {
     }
     inReactor_ = true;
 
-    if (!writing_ && state_ == State::onLoop && options_.queue != nullptr) takeCalls(*options_.queue);
-    if (!writing_ && !unsent_.empty()) {
-        writing_ = true;
-        sending_.swap(unsent_);
-        unsent_.clear();
-        context_.monitor.afterTurn([self = shared_from_this()] {
-            self->transport_->write(self->sending_, [self](const Failure& failure) { self->onWritten(failure); });
-        });
-    }
-
+    if (!writing_) startWriting();
     if (reading_) return;
     if (owesReply() || options_.queue != nullptr) {
         reading_ = true;
@@ -143,21 +213,11 @@ void Connection::takeCalls(CallQueue& queue) {
     pipeline_.write(queue, unsent_, lastUsedAt_);
 }
 
-void Connection::onWritten(const Failure& failure) {
-    const Turn turn{context_.monitor};
-    writing_ = false;
-    if (state_ == State::closed) return;
-    if (failure) {
-        fail(failure);
-    } else {
-        pump();
-    }
-}
-
 void Connection::onRead(const Failure& failure, std::string_view bytes) {
     const Failure readFailure = failure ? failure : reader_.feed(bytes, replies_);
     const Turn turn{context_.monitor};
     reading_ = false;
+    if (owesReply()) fastestAnswer_ = std::min(fastestAnswer_, context_.monitor.now() - quietSince_);
     quietSince_ = context_.monitor.now();
     dispatchReplies(readFailure);
     pump();
@@ -186,6 +246,7 @@ void Connection::dispatchReplies(const Failure& parseFailure) {
 
 void Connection::lend(Call& call, Caller& caller) {
     state_ = State::lent;
+    borrowed_ = true;
     CallQueue queue;
     queue.push_back(call);
     takeCalls(queue);
@@ -208,10 +269,7 @@ void Connection::exchangeDirectly(Caller& caller, std::size_t repliesOwed) {
     }
 
     const Turn turn{context_.monitor, &caller};
-    if (state_ == State::closed) {
-        closeTransport();
-        return;
-    }
+    if (!endBorrowing()) return;
     if (received) quietSince_ = context_.monitor.now();
     // Parked before the reply is dispatched, so that the request that follows from it can be lent the same socket.
     state_ = !failure && replies_.size() == repliesOwed ? State::parked : State::onLoop;

@@ -51,6 +51,10 @@ public:
 
     /// Has the loop send what is in the queue.
     void flushSoon();
+    /// As `flushSoon`, but where it can, this thread does the sending after its turn, which spares a thread switch.
+    void flushAfterTurn();
+    /// Whether `queued` calls do better to wait for the next reply, and go out together with those that follow.
+    [[nodiscard]] bool shouldGather(std::size_t queued) const noexcept;
     /// Lets `caller` send `call` and read the reply on its own thread. If that takes long, the loop takes over.
     void lend(Call& call, Caller& caller);
 
@@ -67,10 +71,15 @@ private:
     void onConnected(const Failure& failure, const Login& login);
     void onRead(const Failure& failure, std::string_view bytes);
     void onWritten(const Failure& failure);
+    void writeWithoutBlocking();
     void exchangeDirectly(Caller& caller, std::size_t repliesOwed);
 
     void connect(const Address& address, Login login);
     void pump();
+    void startWriting();
+    void writeOnLoop();
+    void endWriting();
+    [[nodiscard]] bool endBorrowing();
     void takeCalls(CallQueue& queue);
     void dispatchReplies(const Failure& parseFailure);
     void returnToLoop();
@@ -81,6 +90,9 @@ private:
     template <class Action>
     void runOnLoop(Action action);
 
+    [[nodiscard]] bool canFlush() const noexcept {
+        return state_ == State::onLoop && !writing_ && !pipeline_.isStalled();
+    }
     [[nodiscard]] TimePoint silenceLimit() const noexcept;
     [[nodiscard]] bool owesReply() const noexcept { return !handshake_.isDone() || pipeline_.repliesOwed() > 0; }
 
@@ -98,6 +110,9 @@ private:
     bool reading_ = false;
     bool writing_ = false;
     bool flushPosted_ = false;
+    /// Some thread is using the socket outside any turn and outside Asio, and closes it if that is due by then.
+    bool borrowed_ = false;
+    Span fastestAnswer_ = Span::max();
     Timer healthTimer_{[this] { checkHealth(); }};
     /// When bytes last arrived, or the server last began to owe some.
     TimePoint quietSince_;

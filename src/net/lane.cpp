@@ -44,7 +44,12 @@ void Lane::submit(Call& call) {
     queuedSinceEmpty_ = queue_.empty() ? 1 : queuedSinceEmpty_ + 1;
     queue_.push_back(call);
     open();
-    if (connection_) connection_->flushSoon();
+    if (!connection_ || connection_->shouldGather(queuedSinceEmpty_)) return;
+    if (call.isAwaited) {
+        connection_->flushAfterTurn();
+    } else {
+        connection_->flushSoon();
+    }
 }
 
 std::size_t Lane::backlog() const noexcept {

@@ -14,8 +14,8 @@ namespace kvlease::detail {
 
 using GenericProtocol = boost::asio::generic::stream_protocol;
 
-/// An Asio socket that can leave the reactor and come back. While it is parked, its synchronous calls work on the
-/// bare descriptor: a write never blocks, and a read only briefly.
+/// An Asio socket that can leave the reactor and come back. Its synchronous calls work on the bare descriptor:
+/// a write never blocks, and a read, which is for when it is parked, only briefly.
 class ParkableSocket
     : public boost::asio::basic_stream_socket<GenericProtocol, boost::asio::io_context::executor_type> {
 public:
@@ -31,7 +31,7 @@ public:
         constexpr timeval briefWait{.tv_sec = 0, .tv_usec = 8'000};
         discard();
         protocol_ = protocol;
-        parked_ = ::socket(protocol.family(), SOCK_STREAM | SOCK_CLOEXEC, 0);
+        descriptor_ = parked_ = ::socket(protocol.family(), SOCK_STREAM | SOCK_CLOEXEC, 0);
         if (parked_ < 0 || ::setsockopt(parked_, SOL_SOCKET, SO_RCVTIMEO, &briefWait, sizeof briefWait) != 0) {
             return lastError();
         }
@@ -68,13 +68,13 @@ public:
     template <class Buffers>
     std::size_t write_some(const Buffers& buffers, ErrorCode& error) const {
         const boost::asio::const_buffer buffer = *boost::asio::buffer_sequence_begin(buffers);
-        return transferred(::send(parked_, buffer.data(), buffer.size(), MSG_DONTWAIT | MSG_NOSIGNAL), error);
+        return transferred(::send(descriptor_, buffer.data(), buffer.size(), MSG_DONTWAIT | MSG_NOSIGNAL), error);
     }
 
     template <class Buffers>
     std::size_t read_some(const Buffers& buffers, ErrorCode& error) const {
         const boost::asio::mutable_buffer buffer = *boost::asio::buffer_sequence_begin(buffers);
-        return transferred(::recv(parked_, buffer.data(), buffer.size(), 0), error);
+        return transferred(::recv(descriptor_, buffer.data(), buffer.size(), 0), error);
     }
     // NOLINTEND(readability-identifier-naming)
 
@@ -89,6 +89,9 @@ private:
     }
 
     GenericProtocol protocol_{AF_UNSPEC, 0};
+    /// The same all along, so other threads can read it while the loop works on the Asio socket.
+    int descriptor_ = -1;
+    /// Owned here, while Asio does not own it.
     int parked_ = -1;
 };
 

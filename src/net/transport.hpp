@@ -43,8 +43,8 @@ public:
     [[nodiscard]] virtual bool park() = 0;
     [[nodiscard]] virtual bool unpark() = 0;
 
-    /// While parked, from one thread at a time. They give up quietly, on errors too: the loop then takes over.
-    /// Returns how much was written without blocking.
+    /// From any one thread at a time, while parked; `sendNow` also on a plain socket that is not.
+    /// They give up quietly, on errors too: the loop then takes over. Returns how much was written without blocking.
     [[nodiscard]] virtual std::size_t sendNow(std::string_view bytes) = 0;
     /// Blocks for a few milliseconds at most, so that the caller stays cancellable.
     [[nodiscard]] virtual std::string_view receiveBriefly() = 0;

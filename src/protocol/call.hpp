@@ -76,6 +76,8 @@ public:
     NodeId onlyNode = NodeId::none;
     /// The server's own answer is a push, which it may also send unasked. A PING's answer stands in for it.
     bool answeredByPush = false;
+    /// If not, its sender is spared the system call, and the I/O thread writes it.
+    bool isAwaited = true;
     Progress progress;
 };
 

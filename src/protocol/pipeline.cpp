@@ -71,7 +71,15 @@ void Pipeline::write(CallQueue& queue, std::string& output, TimePoint now) {
 
 void Pipeline::writeFrame(std::span<Call* const> calls, Step check, std::string& output, TimePoint now) {
     const Call& first = *calls.front();
-    if (first.progress.asking) writeUnheeded(Words{}.add("ASKING"), output);
+    const auto askIfRedirected = [&] {
+        if (first.progress.asking) writeUnheeded(Words{}.add("ASKING"), output);  // it lasts for one command
+    };
+    if (first.request.check.count() > 0) {
+        askIfRedirected();
+        writeCommand(output, first.request.check);
+        frames_.push_back({.kind = Frame::Kind::requestCheck});
+    }
+    askIfRedirected();
     Frame frame{.calls = calls.size(), .step = check};
     if (first.request.script != nullptr) {
         frame.kind = Frame::Kind::script;
@@ -122,8 +130,11 @@ Failure Pipeline::read(Reply reply, std::string& output, TimePoint now) {
     frames_.pop_front();
     if (kind == Frame::Kind::replicaCheck) {
         readCheck(std::move(frame), reply, output, now);
-    } else {
-        readAnswers(frame, std::move(reply));
+    } else if (kind == Frame::Kind::requestCheck) {
+        if (isError && (reply.text.starts_with("WRONGTYPE") || reply.text.starts_with("READONLY")))
+            objection_ = std::move(reply);
+    } else if (frame.calls > 0) {
+        readAnswers(frame, std::exchange(objection_, std::nullopt).value_or(std::move(reply)));
     }
     return {};
 }
@@ -178,6 +189,7 @@ void Pipeline::fail(const Failure& failure) {
     }
     grantsHeldBack_ = 0;
     waits_ = 0;
+    objection_.reset();
     for (const Attempt& attempt : unanswered) {
         if (attempt.isCurrent()) sink_.onAttemptFailed(*attempt.call, failure);
     }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -58,7 +59,7 @@ private:
 
     /// One reply that the server owes.
     struct Frame {
-        enum class Kind : std::uint8_t { command, script, standInPing, replicaCheck };
+        enum class Kind : std::uint8_t { command, script, requestCheck, standInPing, replicaCheck };
 
         Kind kind = Kind::command;
         std::size_t calls = 0;
@@ -82,6 +83,8 @@ private:
     std::vector<Grant> unchecked_;
     std::size_t grantsHeldBack_ = 0;
     std::size_t waits_ = 0;
+    /// What the check before the next command found wrong.
+    std::optional<Reply> objection_;
     std::vector<Call*> taken_;
 };
 

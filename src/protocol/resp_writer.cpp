@@ -4,15 +4,19 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <charconv>
+
 namespace kvlease::detail {
 
 namespace {
 
 void writeLength(std::string& output, char marker, std::size_t length) {
-    const fmt::format_int digits{length};
-    output += marker;
-    output.append(digits.data(), digits.size());
-    output += "\r\n";
+    std::array<char, 24> line{marker};
+    char* end = std::to_chars(line.data() + 1, line.data() + line.size() - 2, length).ptr;
+    *end++ = '\r';
+    *end++ = '\n';
+    output.append(line.data(), static_cast<std::size_t>(end - line.data()));
 }
 
 }  // namespace
@@ -20,8 +24,6 @@ void writeLength(std::string& output, char marker, std::size_t length) {
 void writeArrayHeader(std::string& output, std::size_t words) { writeLength(output, '*', words); }
 
 void writeWord(std::string& output, std::string_view word) {
-    constexpr std::size_t framing = 16;
-    output.reserve(output.size() + word.size() + framing);
     writeLength(output, '$', word.size());
     output += word;
     output += "\r\n";
@@ -33,6 +35,8 @@ void writeCommand(std::string& output, const Words& words) {
 }
 
 Words& Words::add(std::string_view word) {
+    constexpr std::size_t roomForNext = 24;  // the framing, and a number after it
+    if (encoded_.empty()) encoded_.reserve(word.size() + roomForNext);
     writeWord(encoded_, word);
     ++count_;
     return *this;

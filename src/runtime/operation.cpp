@@ -43,8 +43,13 @@ void Operation::finish(Outcome outcome) {
         unlink();
         --runtime_.pendingCount_;
     }
-    // This also keeps the operation alive until the turn is over.
-    runtime_.monitor().afterTurn([self = keepAlive_ ? std::move(keepAlive_) : shared_from_this()] { self->deliver(); });
+    // Either way the operation outlasts this turn: the action holds it, or the blocked caller does.
+    std::shared_ptr<Operation> self = keepAlive_ ? std::move(keepAlive_) : shared_from_this();
+    if (completion_) {
+        runtime_.monitor().afterTurn([self = std::move(self)] { self->deliver(); });
+    } else {
+        runtime_.monitor().setAfterTurn(delivered_);
+    }
 }
 
 void Operation::abort(Failure failure) {
@@ -54,9 +59,7 @@ void Operation::abort(Failure failure) {
 }
 
 void Operation::deliver() {
-    if (!completion_) {
-        delivered_.set();
-    } else if (completion_->needsCallbackPool()) {
+    if (completion_->needsCallbackPool()) {
         completeOnPool(runtime_.callbacks(), std::move(completion_), std::move(outcome_));
     } else {
         try {

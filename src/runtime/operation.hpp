@@ -1,8 +1,9 @@
 #pragma once
 
 #include "core/intrusive_list.hpp"
+#include "core/one_shot_event.hpp"
 #include "core/pinned.hpp"
-#include "runtime/one_shot_event.hpp"
+
 #include "runtime/runtime.hpp"
 
 #include <kvlease/detail/async_driver.hpp>

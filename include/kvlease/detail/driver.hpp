@@ -48,6 +48,7 @@ auto drive(Task task, Token&& token) {
     if constexpr (std::same_as<Plain, Blocking>) {
         return drive<Decode, Stopped>(std::move(task), std::stop_token{});
     } else if constexpr (std::same_as<Plain, std::stop_token>) {
+        // NOLINTNEXTLINE(misc-const-correctness): some decoders move from it
         Outcome outcome = runBlocking(makeOperation(std::move(task)), token);
         if (Stopped == WhenStopped::fail || outcome.failure.code != errc::cancelled) outcome.failure.throwIfSet();
         return Decode{}(outcome);

@@ -28,6 +28,16 @@ struct LockTarget {
     /// The name after `Config::nameMapper`.
     std::string key;
     std::string channel;
+    std::size_t keyHash = 0;
+};
+
+/// Hash and equality for tables of locks. Handles of one lock may have different targets.
+struct SameLock {
+    std::size_t operator()(const LockTarget* target) const noexcept { return target->keyHash; }
+    bool operator()(const LockTarget* left, const LockTarget* right) const noexcept {
+        return left == right ||
+               (left->keyHash == right->keyHash && left->engine == right->engine && left->key == right->key);
+    }
 };
 
 using SharedTarget = std::shared_ptr<const LockTarget>;

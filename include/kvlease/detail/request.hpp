@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace kvlease::detail {
 
@@ -57,10 +58,21 @@ struct Request {
         return request;
     }
 
+    /// The command `name key`, sent straight after `check`. If that finds the key to be of another type, or the server
+    /// to be a replica, its error is the answer. Two commands cost the server much less than one script.
+    [[nodiscard]] static Request checkedRead(Words check, std::string_view name, std::string_view key) {
+        Request request = command(Resend::harmless, name, key);
+        request.check = std::move(check);
+        request.keys.add(key);
+        request.expected = Reply::Type::integer;
+        return request;
+    }
+
     const Script* script = nullptr;
     /// The first decides the cluster slot. Only a script's are sent; a command has its keys among the arguments.
     Words keys;
     Words arguments;
+    Words check;
     Resend resend = Resend::unsafe;
     /// A reply of another type is a protocol error. `nil` accepts any.
     Reply::Type expected = Reply::Type::nil;
