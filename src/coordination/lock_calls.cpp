@@ -36,7 +36,9 @@ void AcquireCall::onReply(Reply reply) {
         queue_.onGranted(*this);
     } else {
         const Duration leaseLeft = std::chrono::milliseconds{reply.integer};
-        queue_.onBusy(reply.integer < 0 ? Duration::limit : leaseLeft.value());
+        // While a slot migrates, its subscribers stay on the old node and cannot hear a release on the new one.
+        const bool releaseIsAudible = !(progress.asking && progress.usesShardedChannels);
+        queue_.onBusy(reply.integer < 0 ? Duration::limit : leaseLeft.value(), releaseIsAudible);
     }
 }
 

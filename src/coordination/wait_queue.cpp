@@ -152,15 +152,16 @@ void WaitQueue::onGranted(AcquireCall& call) {
     advance();
 }
 
-void WaitQueue::onBusy(Span leaseLeft) {
+void WaitQueue::onBusy(Span leaseLeft, bool releaseIsAudible) {
     acquire_ = nullptr;
     answerBusy(lastAttempt_);
     if (!waiters_.empty() && !isListening()) {
         runtime_.subscriptions().add(target_->channel, *this);
         if (isSubscribed()) retryAt_ = longAgo;  // a release between the attempt and now went unheard
     }
-    const Span poll = isSubscribed() ? std::min<Span>(longestPoll, runtime_.config().lockWatchdogTimeout / 3)
-                                     : pollWithoutSubscription;
+    const Span poll = isSubscribed() && releaseIsAudible
+                          ? std::min<Span>(longestPoll, runtime_.config().lockWatchdogTimeout / 3)
+                          : pollWithoutSubscription;
     retryAt_ = std::min(retryAt_, now() + std::min(leaseLeft + TimerWheel::tick, poll));
     advance();
 }

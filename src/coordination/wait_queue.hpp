@@ -54,7 +54,7 @@ public:
 
     // From the calls.
     void onGranted(AcquireCall& call);
-    void onBusy(Span leaseLeft);
+    void onBusy(Span leaseLeft, bool releaseIsAudible);
     void onAcquireFailed(AcquireCall& call, const Failure& failure);
     /// The grant is undone before the next attempt, which has a fresh claim.
     void onUnconfirmed(AcquireCall& call);
