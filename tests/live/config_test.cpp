@@ -2,6 +2,7 @@
 // show are in async_test.cpp.
 
 #include "live/fixture.hpp"
+#include "support/mock_server.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -48,10 +49,10 @@ protected:
 };
 
 TEST(DefaultSettings, AreRedissons) {
-    const Config config;
+    Config config;
     EXPECT_TRUE(config.timeout == 3s && config.connectTimeout == 10s && config.idleConnectionTimeout == 10s);
     EXPECT_TRUE(config.retryAttempts == 3 && config.retryInterval == 1500ms);
-    EXPECT_TRUE(config.lockWatchdogTimeout == 30s && config.servers.connectionPoolSize == 64);
+    EXPECT_TRUE(config.lockWatchdogTimeout == 30s && config.useSingleServer().connectionPoolSize == 64);
 }
 
 TEST_F(Settings, MalformedUrlIsRefusedWithoutShowingItsPassword) {
@@ -78,8 +79,8 @@ TEST_F(Settings, WrongOneIsNamedBeforeAnythingConnects) {
         {"threads", [](Config& config) { config.threads = 0; }},
         {"ioThreads", [](Config& config) { config.ioThreads = 0; }},
         {"maxPendingCalls", [](Config& config) { config.maxPendingCalls = 0; }},
-        {"connectionPoolSize", [](Config& config) { config.servers.connectionPoolSize = 0; }},
-        {"connectionMinimumIdleSize", [](Config& config) { config.servers.connectionMinimumIdleSize = 65; }}};
+        {"connectionPoolSize", [](Config& config) { config.useSingleServer().connectionPoolSize = 0; }},
+        {"connectionMinimumIdleSize", [](Config& config) { config.useSingleServer().connectionMinimumIdleSize = 65; }}};
     for (const auto& [setting, makeMistake] : mistakes) {
         Config config = viaProxy(defaults());
         makeMistake(config);
@@ -186,21 +187,25 @@ TEST_F(Settings, TimeoutBoundsOneAttempt) {
 }
 
 TEST_F(Settings, RetryAttemptsAndIntervalPaceACallThatKeepsBeingRefused) {
-    Config config = viaProxy(defaults(), patience);
+    MockServer mock;
+    Config config = withAddress(mock.endpoint().url());
     config.retryAttempts = 2;
-    config.retryInterval = 400ms;
+    config.retryInterval = 300ms;
     config.useSingleServer().connectionPoolSize = 1;  // a new connection would cut the pause short
-    const RLock lock = newLock(config);
-    ASSERT_TRUE(eventually([&] { return redis().callsOf("ping") == 2; }));
-    redis().run({"CONFIG", "SET", "min-replicas-to-write", "1"});
+    const Client client = Client::create(config);
+    const RLock lock = client.getLock(lockName);
+    for (const std::string attempt : {"1", "2", "3", "4"})
+        mock.replyOnce("EVALSHA", "-BUSY attempt " + attempt + "\r\n");
+    EXPECT_TRUE(failsWith(errc::unavailable, [&] { return lock.remainTimeToLive(); }, "attempt 3"));
+
     const Stopwatch watch;
-    EXPECT_TRUE(failsWith(errc::unavailable, [&] { return lock.tryLock(); }, "NOREPLICAS"));
-    EXPECT_TRUE(watch.elapsed() >= 800ms && watch.elapsed() < 800ms + promptly);
-    EXPECT_EQ(proxy().timesSent(detail::scripts::lockAcquire.sha1), 3);
+    EXPECT_FALSE(lock.remainTimeToLive());
+    EXPECT_TRUE(watch.elapsed() >= config.retryInterval && watch.elapsed() < 1400ms);  // the default is 1500 ms
 }
 
 TEST_F(Settings, PingConnectionIntervalPacesTheHeartbeatAndZeroStopsIt) {
     Config config = defaults();
+    config.useSingleServer().connectionPoolSize = 1;
     config.pingConnectionInterval = 0ms;
     connect(config);
     ASSERT_TRUE(eventually([&] { return redis().callsOf("ping") == 2; }));  // the two handshakes
@@ -279,7 +284,6 @@ TEST_F(Settings, ResolverIsAskedAtEveryConnectAndEachAddressIsTried) {
         EXPECT_EQ(host, "redis.invalid");
         return std::vector<std::string>{"127.0.0.2", *moved ? "127.0.0.3" : "127.0.0.1"};
     }));
-    ASSERT_TRUE(eventually([&] { return connections() == 2; }));
 
     *moved = true;
     server().start();

@@ -154,8 +154,8 @@ FaultProxy& SingleServerTest::proxy() {
     if (!proxy_) {
         namespace scripts = detail::scripts;
         for (const detail::Script& script :
-             {scripts::lockAcquire, scripts::lockForceUnlock, scripts::lockHandOver, scripts::lockRecount,
-              scripts::lockRelease, scripts::lockRenew, scripts::lockTimeToLive}) {
+             {scripts::lockAcquire, scripts::lockForceUnlock, scripts::lockHandOver, scripts::lockIsLocked,
+              scripts::lockRecount, scripts::lockRelease, scripts::lockRenew, scripts::lockTimeToLive}) {
             redis().run({"SCRIPT", "LOAD", std::string{script.source}});
         }
         proxy_ = std::make_unique<FaultProxy>(server().endpoint());

@@ -132,6 +132,14 @@ TEST_F(Shutdown, MovingAClientKeepsItsHoldsAndClosesTheOneItOverwrites) {
     EXPECT_TRUE(failsWith(errc::closed, [&] { return source.getLock(lockName); }));
 }
 
+#if defined(__SANITIZE_THREAD__)
+constexpr bool underThreadSanitizer = true;
+#elif defined(__has_feature)
+constexpr bool underThreadSanitizer = __has_feature(thread_sanitizer);
+#else
+constexpr bool underThreadSanitizer = false;
+#endif
+
 std::string errorAnswer(errc code) { return "error " + std::to_string(static_cast<int>(code)); }
 
 using HolderProcess = SingleServerTest;
@@ -196,6 +204,7 @@ TEST_F(HolderProcess, ForkedChildCannotUseOrReleaseTheParentsHolds) {
 }
 
 TEST_F(HolderProcess, ForkedChildsNewClientIsAStrangerToTheParent) {
+    if (underThreadSanitizer) GTEST_SKIP() << "ThreadSanitizer cannot start threads after a multi-threaded fork";
     ChildProcess holder = startHolder();
     ASSERT_EQ(holder.ask("lock " + lockName), "ok");
     const std::string parentId = holder.ask("id");

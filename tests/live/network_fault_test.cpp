@@ -149,11 +149,11 @@ TEST_P(LostReply, ThatArrivesAfterACancellationReachesNoOtherCallAndItsGrantIsRe
 
     // Mistaken for this call's reply, the grant would read as "free".
     storeForeignHold(60s, "other");
-    auto next = std::async(std::launch::async, [&] { return client_->getLock("other").isLocked(); });
+    auto next = std::async(std::launch::async, [&] { return client_->getLock("other").remainTimeToLive(); });
     std::this_thread::sleep_for(100ms);
     proxy().heal();
     EXPECT_FALSE(cancelled.get());
-    EXPECT_TRUE(next.get());
+    EXPECT_TRUE(next.get().has_value());
     EXPECT_TRUE(eventually([&] { return !isStored(); }));
     deleteKey("other");
 }
@@ -176,11 +176,11 @@ TEST_P(LostReply, ThatTricklesInKeepsItsConnection) {
     storeForeignHold(std::chrono::years{100});
     proxy().injectAt(lockName, {Flow::replies, Effect::trickle, 60ms});
     const std::set<std::string> before = connectionIds();
-    auto slow = std::async(std::launch::async, [&] { return lock.isLocked(); });
+    auto slow = std::async(std::launch::async, [&] { return lock.remainTimeToLive(); });
     ASSERT_TRUE(faultStrikes());
     std::this_thread::sleep_for(1300ms);
     proxy().heal();
-    EXPECT_TRUE(slow.get());
+    EXPECT_TRUE(slow.get() > std::chrono::years{99});
     EXPECT_TRUE(std::ranges::includes(connectionIds(), before));
     deleteKey();
 }
@@ -407,6 +407,7 @@ TEST_F(NetworkFault, HeartbeatReplacesSilentIdleAndSubscriberConnections) {
 TEST_F(NetworkFault, ReconnectWhoseHandshakeIsSilentIsTriedAgain) {
     Config config = viaProxy(defaults());
     config.connectTimeout = 500ms;
+    config.useSingleServer().connectionPoolSize = 1;
     const RLock lock = newLock(config);
     ASSERT_TRUE(eventually([&] { return redis().callsOf("ping") == 2; }));
     proxy().injectAt("PING", silence);

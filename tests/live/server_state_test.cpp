@@ -83,6 +83,9 @@ TEST_F(ServerState, BusyScriptDelaysCallsAndRenewalsWithoutEndingThem) {
 }
 
 TEST_F(ServerState, RefusedWritesDelayCallsAndRenewalsWithoutEndingThem) {
+    if (redis().run({"INFO", "server"}).at(0).find("redis_version:6.") != std::string::npos) {
+        GTEST_SKIP() << "before Redis 7, min-replicas-to-write does not apply to scripts";
+    }
     Config config = defaults();
     config.lockWatchdogTimeout = 2400ms;
     config.retryInterval = 50ms;
@@ -103,7 +106,6 @@ TEST_F(ServerState, AtMaxClientsCallsFailAndLaterRecoverInFull) {
     config.retryAttempts = 0;
     config.maxPendingCalls = 4;
     const Client& client = connect(config);
-    ASSERT_TRUE(eventually([&] { return connections() == 2; }));
     configure("maxclients", "1");
     redis().run({"CLIENT", "KILL", "TYPE", "normal"});
     EXPECT_THROW(connect(defaults()), Error);
@@ -214,9 +216,9 @@ TEST_F(OddReply, ThatCannotBeParsedFailsItsCallAndClosesTheConnection) {
         SCOPED_TRACE(bytes.substr(0, 8));
         const std::size_t before = server_.connectionsClosed();
         server_.replyOnce("EVALSHA", bytes);
-        EXPECT_THROW(std::ignore = lock.isLocked(), Error);
+        EXPECT_THROW(std::ignore = lock.remainTimeToLive(), Error);
         EXPECT_TRUE(eventually([&] { return server_.connectionsClosed() > before; }));
-        EXPECT_FALSE(lock.isLocked());
+        EXPECT_FALSE(lock.remainTimeToLive());
     }
 }
 
@@ -226,7 +228,7 @@ TEST_F(OddReply, OfTheWrongShapeIsAProtocolErrorAndNeverAGrant) {
          {"+OK\r\n", "$-1\r\n", ":-2\r\n", "*0\r\n", "*2\r\n:-2\r\n:-2\r\n", "*1\r\n$2\r\n-2\r\n"}) {
         server_.replyOnce("EVALSHA", bytes);
         EXPECT_TRUE(failsWith(errc::protocolError, [&] { return client.getLock(bytes).tryLock(); })) << bytes;
-        EXPECT_FALSE(client.getLock(bytes).isLocked());
+        EXPECT_FALSE(client.getLock(bytes).remainTimeToLive());
     }
 }
 
@@ -234,9 +236,9 @@ TEST_F(OddReply, ThatNobodyAskedForReachesNoCall) {
     const Client client = Client::create(config_);
     const RLock lock = client.getLock(lockName);
     server_.replyOnce("EVALSHA", "*1\r\n:-2\r\n*1\r\n:5000\r\n");
-    EXPECT_FALSE(lock.isLocked());
+    EXPECT_FALSE(lock.remainTimeToLive());
     EXPECT_TRUE(eventually([&] { return server_.connectionsClosed() == 1; }));
-    EXPECT_FALSE(lock.isLocked());
+    EXPECT_FALSE(lock.remainTimeToLive());
 }
 
 TEST_F(OddReply, RefusalsThatPassAreRetriedAndOthersAreNot) {

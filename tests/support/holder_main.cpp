@@ -110,7 +110,6 @@ int clock_gettime(clockid_t clock, timespec* now) noexcept {
 
 /// A forked child cannot free what the parent's other threads own.
 int __lsan_is_turned_off() { return isForkedChild ? 1 : 0; }
-const char* __tsan_default_options() { return "die_after_fork=0"; }
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
