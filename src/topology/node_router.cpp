@@ -92,10 +92,11 @@ void NodeRouter::attempt(Call& call) {
     dispatch(call);
 }
 
-void NodeRouter::dispatch(Call& call) {
+void NodeRouter::dispatch(Call& call) { dispatchTo(call, route(call)); }
+
+void NodeRouter::dispatchTo(Call& call, Node* node) {
     Call::Progress& progress = call.progress;
     withdraw(call, Stage::queued);
-    Node* const node = route(call);
     progress.node = node != nullptr ? node->id() : NodeId::none;
     progress.usesShardedChannels = usesShardedChannels();
     if (node != nullptr && !node->laneFor(call).isDown()) {
@@ -162,8 +163,10 @@ void NodeRouter::onAttemptAnswered(Call& call, Reply reply, bool shared) {
 void NodeRouter::onErrorReply(Call& call, const std::string& error, bool shared) {
     Call::Progress& progress = call.progress;
     const std::string_view kind = splitOnce(error, " ").first;
+    Node* const node = nodes_.find(progress.node);
     if (kind == "NOSCRIPT" && !std::exchange(progress.sendScriptSource, true)) {
-        dispatch(call);
+        // The load balancer would pick another server, and this one might never get the script.
+        dispatchTo(call, node != nullptr ? node : route(call));
         return;
     }
     // One key that is forbidden, or in mid-migration, makes the server refuse the whole script call.
@@ -178,7 +181,6 @@ void NodeRouter::onErrorReply(Call& call, const std::string& error, bool shared)
         deflect(call, error, false);
         return;
     }
-    Node* const node = nodes_.find(progress.node);
     if (node == nullptr) {
         retryOrFail(call, {errc::unavailable, error}, true);  // the server has been dropped since it answered
         return;

@@ -27,6 +27,8 @@ public:
 private:
     void attempt(Call& call);
     void dispatch(Call& call);
+    /// `node` is null if there is no server for the call.
+    void dispatchTo(Call& call, Node* node);
     [[nodiscard]] Node* route(const Call& call);
     [[nodiscard]] Node* masterFor(const Call& call) const;
     void onTimer(Call& call);
