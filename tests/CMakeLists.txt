@@ -1,17 +1,20 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-# kvlease_add_tests(NAME SOURCE...) builds one GoogleTest binary and gives CTest each of its tests,
-# labelled with the name of the calling directory.
+# kvlease_add_tests(NAME SOURCE... [EXCEPT PATTERNS]) builds one GoogleTest binary and gives CTest each of its tests
+# that the filter PATTERNS does not match, labelled with the name of the calling directory.
 function(kvlease_add_tests name)
-  add_executable(${name} ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" EXCEPT "")
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE kvlease::kvlease GTest::gtest_main)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME label)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       TEST_FILTER "*-${arg_EXCEPT}"
                        PROPERTIES TIMEOUT 120 LABELS ${label})
 endfunction()
 
 add_subdirectory(support)
 add_subdirectory(unit)
 add_subdirectory(live)
+add_subdirectory(live_topology)
 add_subdirectory(docs)

@@ -9,8 +9,12 @@ add_custom_command(
   VERBATIM)
 add_custom_target(kvlease_java_peer DEPENDS "${java_class_path}")
 
+add_library(kvlease_live_fixture STATIC fixture.cpp)
+target_link_libraries(kvlease_live_fixture PUBLIC kvlease_test_support GTest::gtest)
+target_compile_definitions(kvlease_live_fixture PRIVATE "KVLEASE_HOLDER=\"$<TARGET_FILE:kvlease_holder>\"")
+add_dependencies(kvlease_live_fixture kvlease_holder)
+
 kvlease_add_tests(kvlease_live_tests
-  fixture.cpp
   # The contract, which runs on every topology.
   async_test.cpp
   java_test.cpp
@@ -21,8 +25,19 @@ kvlease_add_tests(kvlease_live_tests
   config_test.cpp
   lifecycle_test.cpp
   network_fault_test.cpp
-  server_state_test.cpp)
-target_link_libraries(kvlease_live_tests PRIVATE kvlease_test_support)
-set_property(SOURCE fixture.cpp PROPERTY COMPILE_DEFINITIONS "KVLEASE_HOLDER=\"$<TARGET_FILE:kvlease_holder>\"")
+  server_state_test.cpp
+  EXCEPT "*/masterSlave:*/sentinel:*/cluster")
+target_link_libraries(kvlease_live_tests PRIVATE kvlease_live_fixture)
 set_property(SOURCE java_test.cpp PROPERTY COMPILE_DEFINITIONS "KVLEASE_JAVA_CLASS_PATH_FILE=\"${java_class_path}\"")
-add_dependencies(kvlease_live_tests kvlease_holder kvlease_java_peer)
+add_dependencies(kvlease_live_tests kvlease_java_peer)
+
+# On these topologies, the contract tests of one part share their servers.
+set(parts 3)
+foreach(topology masterSlave sentinel cluster)
+  foreach(part RANGE 1 ${parts})
+    math(EXPR index "${part} - 1")
+    add_test(NAME Contract.Part${part}/${topology} COMMAND kvlease_live_tests --gtest_filter=*/${topology})
+    set_tests_properties(Contract.Part${part}/${topology} PROPERTIES
+                         ENVIRONMENT "GTEST_TOTAL_SHARDS=${parts};GTEST_SHARD_INDEX=${index}" LABELS live COST 30)
+  endforeach()
+endforeach()

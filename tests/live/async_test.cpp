@@ -254,7 +254,7 @@ TEST_P(Async, CrowdOnOneLockCostsAttemptsPerClientAndNotPerWaiter) {
     EXPECT_EQ(subscribers(), 1);
 
     const std::int64_t attemptsBefore = redis().callsOf("pttl");
-    redis().run({"PUBLISH", channelOf(lockName), "0"});
+    publish("0");
     awaitSleepingWaiter();
     EXPECT_LE(redis().callsOf("pttl") - attemptsBefore, 2);
 

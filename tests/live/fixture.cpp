@@ -9,6 +9,15 @@ using testing::AssertionFailure;
 using testing::AssertionResult;
 using testing::AssertionSuccess;
 
+namespace {
+
+std::map<std::string, std::shared_ptr<Deployment>>& sharedDeployments() {
+    static std::map<std::string, std::shared_ptr<Deployment>> byTopology;
+    return byTopology;
+}
+
+}  // namespace
+
 AssertionResult failsWith(errc code, const std::function<void()>& call, std::string_view cause) {
     try {
         call();
@@ -50,7 +59,10 @@ std::string channelOf(const std::string& name) {
     return "redisson_lock__channel:" + (name.find('{') == std::string::npos ? "{" + name + "}" : name);
 }
 
-void LiveTest::start(const std::string& topology) { deployment_ = deploy(topology); }
+void LiveTest::start(std::shared_ptr<Deployment> deployment) {
+    deployment_ = std::move(deployment);
+    resourcesBefore_ = ProcessResources{};
+}
 
 void LiveTest::TearDown() {
     if (HasFailure()) std::fputs(log_.text().c_str(), stderr);
@@ -69,7 +81,7 @@ void LiveTest::TearDown() {
             << testing::PrintToString(master->admin().otherClients());
     }
 
-    proxy_.reset();
+    proxies_.clear();
     deployment_.reset();
     EXPECT_TRUE(eventually([&] { return resourcesBefore_.newThreads() == 0; }));
     EXPECT_TRUE(eventually([&] { return resourcesBefore_.newDescriptors() == 0; }));
@@ -88,6 +100,18 @@ Config LiveTest::withShortLease() const {
 }
 
 Client& LiveTest::connect(const Config& config) { return clients_.emplace_back(Client::create(config)); }
+
+FaultProxy& LiveTest::proxyTo(RedisServer& server) {
+    if (!proxies_.contains(&server)) {
+        namespace scripts = detail::scripts;
+        for (const detail::Script& script :
+             {scripts::lockAcquire, scripts::lockForceUnlock, scripts::lockHandOver, scripts::lockRecount,
+              scripts::lockRelease, scripts::lockRenew, scripts::lockTimeToLive}) {
+            server.admin().run({"SCRIPT", "LOAD", std::string{script.source}});
+        }
+    }
+    return proxies_.try_emplace(&server, server.endpoint()).first->second;
+}
 
 RedisConnection& LiveTest::redis(const std::string& key) { return deployment_->masterOf(key).admin(); }
 
@@ -126,7 +150,14 @@ std::int64_t LiveTest::scriptCalls() {
 
 std::vector<std::string> LiveTest::storedKeys() { return askMasters({"KEYS", "*"}); }
 
-std::vector<std::string> LiveTest::subscribedChannels() { return askMasters({"PUBSUB", "CHANNELS"}); }
+std::vector<std::string> LiveTest::subscribedChannels() {
+    std::vector<std::string> channels = askMasters({"PUBSUB", "CHANNELS"});
+    if (deployment_->hasShardedChannels()) {
+        std::ranges::move(askMasters({"PUBSUB", "SHARDCHANNELS"}), std::back_inserter(channels));
+    }
+    std::erase(channels, "__sentinel__:hello");
+    return channels;
+}
 
 std::vector<std::string> LiveTest::askMasters(const Command& command) {
     std::vector<std::string> all;
@@ -136,8 +167,18 @@ std::vector<std::string> LiveTest::askMasters(const Command& command) {
     return all;
 }
 
+void LiveTest::publish(const std::string& payload) {
+    redis().run({deployment_->hasShardedChannels() ? "SPUBLISH" : "PUBLISH", channelOf(lockName), payload});
+}
+
 std::int64_t LiveTest::subscribers(const std::string& name) {
-    return std::stoll(redis(name).run({"PUBSUB", "NUMSUB", channelOf(name)}).at(1));
+    const auto count = [&](RedisConnection& server, const std::string& question) {
+        return std::stoll(server.run({"PUBSUB", question, channelOf(name)}).at(1));
+    };
+    // A plain channel can be heard on any node.
+    std::int64_t total = deployment_->hasShardedChannels() ? count(redis(name), "SHARDNUMSUB") : 0;
+    for (RedisServer* master : deployment_->masters()) total += count(master->admin(), "NUMSUB");
+    return total;
 }
 
 void LiveTest::awaitSleepingWaiter(const std::string& name) {
@@ -150,17 +191,19 @@ void LiveTest::awaitSleepingWaiter(const std::string& name) {
     if (!asleep) throw std::runtime_error{"no waiter went to sleep on " + name};
 }
 
-FaultProxy& SingleServerTest::proxy() {
-    if (!proxy_) {
-        namespace scripts = detail::scripts;
-        for (const detail::Script& script :
-             {scripts::lockAcquire, scripts::lockForceUnlock, scripts::lockHandOver, scripts::lockIsLocked,
-              scripts::lockRecount, scripts::lockRelease, scripts::lockRenew, scripts::lockTimeToLive}) {
-            redis().run({"SCRIPT", "LOAD", std::string{script.source}});
-        }
-        proxy_ = std::make_unique<FaultProxy>(server().endpoint());
+void ContractTest::SetUp() {
+    std::shared_ptr<Deployment>& shared = sharedDeployments()[GetParam()];
+    if (!shared) shared = deploy(GetParam());
+    for (RedisServer* master : shared->masters()) {
+        master->admin().run({"SCRIPT", "FLUSH"});
+        master->admin().run({"CONFIG", "RESETSTAT"});
     }
-    return *proxy_;
+    start(shared);
+}
+
+void ContractTest::TearDown() {
+    LiveTest::TearDown();
+    if (HasFailure()) sharedDeployments().erase(GetParam());
 }
 
 Config SingleServerTest::viaProxy(Config config, std::chrono::milliseconds timeout) {

@@ -14,6 +14,7 @@
 #include <deque>
 #include <functional>
 #include <future>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -48,11 +49,11 @@ void onThreads(int count, const std::function<void(int)>& work);
 /// Where Redisson announces the release of lock `name`.
 [[nodiscard]] std::string channelOf(const std::string& name);
 
-/// Starts servers for one test. Afterwards it checks that, while the clients still run, no key is left or kept alive
+/// Gives one test its servers. Afterwards it checks that, while the clients still run, no key is left or kept alive
 /// and no channel is subscribed; and that once they are gone, no connection, descriptor or thread remains.
 class LiveTest : public testing::Test {
 protected:
-    void start(const std::string& topology);
+    void start(std::shared_ptr<Deployment> deployment);
     void TearDown() override;
 
     [[nodiscard]] Deployment& deployment() { return *deployment_; }
@@ -67,6 +68,9 @@ protected:
     /// `lockName`, through a new client.
     [[nodiscard]] RLock newLock(const Config& config) { return connect(config).getLock(lockName); }
     [[nodiscard]] RLock newLock() { return newLock(defaults()); }
+
+    /// Started at first use, with the scripts loaded so that a fault meets the script's run and not NOSCRIPT.
+    [[nodiscard]] FaultProxy& proxyTo(RedisServer& server);
 
     /// A raw connection to the master of `key`. For one thread at a time.
     [[nodiscard]] RedisConnection& redis(const std::string& key = lockName);
@@ -84,6 +88,8 @@ protected:
     [[nodiscard]] std::vector<std::string> storedKeys();
     [[nodiscard]] std::vector<std::string> subscribedChannels();
 
+    /// Sends `payload` to the waiters for `lockName`.
+    void publish(const std::string& payload);
     [[nodiscard]] std::int64_t subscribers(const std::string& name = lockName);
     /// Returns once a client waits for lock `name` and has stopped sending attempts, so only a wake-up can move it.
     void awaitSleepingWaiter(const std::string& name = lockName);
@@ -93,18 +99,17 @@ private:
 
     ProcessResources resourcesBefore_;
     LogCapture log_;
-    std::unique_ptr<Deployment> deployment_;
+    std::shared_ptr<Deployment> deployment_;
+    std::map<RedisServer*, FaultProxy> proxies_;
     std::deque<Client> clients_;
-
-protected:
-    /// Here because it must outlive the clients, yet be gone when descriptors and threads are counted.
-    std::unique_ptr<FaultProxy> proxy_;
 };
 
 /// A promise that holds on every topology. Instantiate its suite with `KVLEASE_ON_EVERY_TOPOLOGY`.
 class ContractTest : public LiveTest, public testing::WithParamInterface<std::string> {
 protected:
-    void SetUp() override { start(GetParam()); }
+    /// Servers are slow to form a deployment, so the tests of one process share it until one of them fails.
+    void SetUp() override;
+    void TearDown() override;
 };
 
 #define KVLEASE_ON_EVERY_TOPOLOGY(Suite)                               \
@@ -113,11 +118,10 @@ protected:
 
 class SingleServerTest : public LiveTest {
 protected:
-    void SetUp() override { start("single"); }
+    void SetUp() override { start(deploy("single")); }
 
     [[nodiscard]] RedisServer& server() { return deployment().masterOf(lockName); }
-    /// Started at first use, with the scripts loaded so that a fault meets the script's run and not NOSCRIPT.
-    [[nodiscard]] FaultProxy& proxy();
+    [[nodiscard]] FaultProxy& proxy() { return proxyTo(server()); }
     /// `config`, but through `proxy()` and quick to try again. A `timeout` of `patience` outlasts any fault.
     [[nodiscard]] Config viaProxy(Config config, std::chrono::milliseconds timeout = 500ms);
     /// The clients' connections, as the server sees them.

@@ -1,26 +1,23 @@
 // Sharing a lock with a real Java Redisson client. A JVM is slow to start, so each test checks several things.
 
 #include "live/fixture.hpp"
+#include "support/temporary_directory.hpp"
 
-#include <unistd.h>
-
-#include <filesystem>
 #include <fstream>
 
 namespace kvlease::test {
 namespace {
 
 /// `tests/java`'s peer, connected. `Peer.java` lists its commands.
-std::unique_ptr<ChildProcess> startJava(const Deployment& deployment) {
+std::unique_ptr<ChildProcess> startJava(const std::string& redissonYaml) {
     std::string classPath;
     std::getline(std::ifstream{KVLEASE_JAVA_CLASS_PATH_FILE}, classPath);
-    const std::string yaml = testing::TempDir() + "kvlease-redisson-" + std::to_string(::getpid()) + ".yaml";
-    std::ofstream{yaml} << deployment.redissonYaml();
+    const TemporaryDirectory directory;
+    const std::string yaml = directory.write("redisson.yaml", redissonYaml);
 
     auto java = std::make_unique<ChildProcess>(Command{"java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
                                                        "-XX:-UsePerfData", "-cp", classPath, "kvlease.Peer", yaml});
     const std::string greeting = java->readLine();
-    std::filesystem::remove(yaml);
     if (greeting != "ready") throw std::runtime_error{"the Java peer said: " + greeting};
     return java;
 }
@@ -34,7 +31,7 @@ protected:
         EXPECT_EQ(java.ask("tryLock " + name), "false");
         EXPECT_TRUE(java.ask("unlock " + name).starts_with("error java.lang.IllegalMonitorStateException"));
         java.send("lock " + name);
-        awaitSleepingWaiter(name);
+        awaitSleepingWaiter(keyPrefix + name);
 
         const Stopwatch watch;
         EXPECT_TRUE(succeeded(lock.unlock()));
@@ -47,22 +44,25 @@ protected:
         const std::string& name = lock.getName();
         EXPECT_EQ(java.ask("lock " + name), "ok");
         EXPECT_EQ(java.ask("lock " + name), "ok");
-        EXPECT_EQ(storedHoldCount(name), 2);
+        EXPECT_EQ(storedHoldCount(keyPrefix + name), 2);
         EXPECT_TRUE(lock.remainTimeToLive() > 15s);
         EXPECT_EQ(java.ask("unlock " + name), "ok");
         EXPECT_FALSE(lock.tryLock());
 
-        EXPECT_TRUE(eventually([&] { return subscribers(name) == 0; }));
+        EXPECT_TRUE(eventually([&] { return subscribers(keyPrefix + name) == 0; }));
         auto waiter = acquireInBackground(lock);
-        awaitSleepingWaiter(name);
+        awaitSleepingWaiter(keyPrefix + name);
         EXPECT_EQ(java.ask("unlock " + name), "ok");
         EXPECT_TRUE(isGranted(waiter));
     }
+
+    /// What both sides' name mappers add.
+    std::string keyPrefix;
 };
 KVLEASE_ON_EVERY_TOPOLOGY(JavaRedisson);
 
 TEST_P(JavaRedisson, ExcludesWakesAndEvictsInBothDirections) {
-    const auto java = startJava(deployment());
+    const auto java = startJava(deployment().redissonYaml());
     const Client& client = connect(defaults());
     for (const char* name : {"order:42", "{tenant}:job"}) {
         SCOPED_TRACE(name);
@@ -84,7 +84,7 @@ TEST_P(JavaRedisson, CounterStaysExactWhileBothSidesContend) {
     constexpr int javaTurnsEach = 100;
     constexpr std::int64_t javaTurns = std::int64_t{threads} * javaTurnsEach;
     const std::string counter = "counter";
-    const auto java = startJava(deployment());
+    const auto java = startJava(deployment().redissonYaml());
     const RLock lock = newLock();
     const Endpoint master = deployment().masterOf(counter).endpoint();
     redis(counter).run({"SET", counter, "0"});
@@ -109,6 +109,26 @@ TEST_P(JavaRedisson, CounterStaysExactWhileBothSidesContend) {
     EXPECT_EQ(redis(counter).number({"GET", counter}), ourTurns + javaTurns);
     EXPECT_GT(turnsAmidJava, 0);
     deleteKey(counter);
+}
+
+using JavaRedissonSettings = JavaRedisson;
+INSTANTIATE_TEST_SUITE_P(, JavaRedissonSettings, testing::Values("cluster"),
+                         [](const auto& only) { return only.param; });
+
+TEST_P(JavaRedissonSettings, SameNameMapperAndUnshardedChannelsWakeInBothDirections) {
+    keyPrefix = "app:";
+    const auto java = startJava(deployment().redissonYaml() +
+                                "  shardedSubscriptionMode: \"OFF\"\n"
+                                "nameMapper: !<org.redisson.config.PrefixNameMapper> {prefix: \"app:\"}\n");
+    Config config = defaults();
+    config.nameMapper = PrefixNameMapper{keyPrefix};
+    config.useClusterServers().shardedSubscriptionMode = ShardedSubscriptionMode::off;
+    const Client& client = connect(config);
+    for (const char* name : {"order:42", "{tenant}:job"}) {
+        SCOPED_TRACE(name);
+        expectJavaToWaitFor(client.getLock(name), *java);
+        expectToWaitForJava(client.getLock(name), *java);
+    }
 }
 
 }  // namespace

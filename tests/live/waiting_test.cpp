@@ -63,8 +63,7 @@ TEST_P(Waiter, TreatsMessagesAsHintsThatDoNotExtendItsDeadline) {
     auto waiter = acquireInBackground(lock, 500ms);
     EXPECT_TRUE(eventually(
         [&] {
-            for (const char* payload : {"0", "1", "not a number"})
-                redis().run({"PUBLISH", channelOf(lockName), payload});
+            for (const char* payload : {"0", "1", "not a number"}) publish(payload);
             return waiter.wait_for(0s) == std::future_status::ready;
         },
         500ms + promptly));
@@ -77,7 +76,7 @@ TEST_P(Waiter, SendsNothingWhileItSleeps) {
     storeForeignHold();
     const RLock lock = newLock();
     EXPECT_FALSE(lock.tryLock());
-    EXPECT_EQ(redis().callsOf("subscribe"), 0);
+    EXPECT_EQ(redis().callsOf("subscribe") + redis().callsOf("ssubscribe"), 0);
 
     const std::int64_t before = scriptCalls();
     EXPECT_FALSE(lock.tryLock(2s));

@@ -1,5 +1,10 @@
 #include "support/deployment.hpp"
 
+#include "support/cluster_deployment.hpp"
+#include "support/sentinel_deployment.hpp"
+
+#include <fmt/ranges.h>
+
 #include <stdexcept>
 
 namespace kvlease::test {
@@ -20,10 +25,17 @@ private:
 
 }  // namespace
 
-std::vector<std::string> topologies() { return {"single"}; }
+std::string Deployment::yamlList(const std::vector<std::string>& items) {
+    return fmt::format(R"(["{}"])", fmt::join(items, R"(", ")"));
+}
+
+std::vector<std::string> topologies() { return {"single", "masterSlave", "sentinel", "cluster"}; }
 
 std::unique_ptr<Deployment> deploy(const std::string& topology) {
     if (topology == "single") return std::make_unique<SingleServer>();
+    if (topology == "masterSlave") return std::make_unique<MasterSlaveDeployment>();
+    if (topology == "sentinel") return std::make_unique<SentinelDeployment>();
+    if (topology == "cluster") return std::make_unique<ClusterDeployment>();
     throw std::invalid_argument{"unknown topology " + topology};
 }
 

@@ -7,6 +7,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace kvlease::test {
@@ -28,6 +29,15 @@ public:
 
     [[nodiscard]] virtual RedisServer& masterOf(const std::string& key) = 0;
     [[nodiscard]] virtual std::vector<RedisServer*> masters() = 0;
+    /// Whether clients with default settings wake each other through sharded pub/sub.
+    [[nodiscard]] virtual bool hasShardedChannels() const { return false; }
+
+protected:
+    /// Ends a section for Java, which would otherwise read from replicas and open 24 connections to each server.
+    static constexpr std::string_view redissonReplicaSettings =
+        "  readMode: MASTER\n  masterConnectionMinimumIdleSize: 1\n  slaveConnectionMinimumIdleSize: 1\n";
+
+    [[nodiscard]] static std::string yamlList(const std::vector<std::string>& items);
 };
 
 /// The topologies that every contract test runs on.

@@ -24,6 +24,11 @@ void MockServer::replyAlways(const std::string& verb, std::string bytes) {
     usual_[verb] = std::move(bytes);
 }
 
+std::int64_t MockServer::timesAsked(const std::string& verb) {
+    const std::scoped_lock guard{mutex_};
+    return timesAsked_[verb];
+}
+
 void MockServer::acceptClients(const std::stop_token& stop) {
     std::vector<std::jthread> connections;
     while (!stop.stop_requested()) {
@@ -53,6 +58,7 @@ void MockServer::serve(const Socket& client, const std::stop_token& stop) {
 
 std::string MockServer::replyTo(const std::string& verb) {
     const std::scoped_lock guard{mutex_};
+    ++timesAsked_[verb];
     if (std::deque<std::string>& replies = scripted_[verb]; !replies.empty()) {
         std::string reply = std::move(replies.front());
         replies.pop_front();

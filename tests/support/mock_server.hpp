@@ -25,6 +25,7 @@ public:
     void replyOnce(const std::string& verb, std::string bytes);
     /// Replaces the usual reply. Use it for the handshake, which several connections go through in no fixed order.
     void replyAlways(const std::string& verb, std::string bytes);
+    [[nodiscard]] std::int64_t timesAsked(const std::string& verb);
     /// How many connections the client has closed.
     [[nodiscard]] std::size_t connectionsClosed() const { return connectionsClosed_; }
 
@@ -37,6 +38,7 @@ private:
     std::mutex mutex_;
     std::map<std::string, std::deque<std::string>> scripted_;
     std::map<std::string, std::string> usual_{{"PING", "+PONG\r\n"}, {"EVALSHA", "*1\r\n:-2\r\n"}};
+    std::map<std::string, std::int64_t> timesAsked_;
     std::atomic<std::size_t> connectionsClosed_ = 0;
     std::jthread thread_;
 };

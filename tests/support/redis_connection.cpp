@@ -42,8 +42,15 @@ std::vector<std::string> RedisConnection::run(const Command& command) {
 std::int64_t RedisConnection::number(const Command& command) { return std::stoll(run(command).at(0)); }
 
 std::int64_t RedisConnection::callsOf(std::string_view command) {
-    const std::string statistics = run({"INFO", "commandstats"}).at(0);
-    const std::string label = "cmdstat_" + std::string{command} + ":calls=";
+    return statistic({"INFO", "commandstats"}, "cmdstat_" + std::string{command} + ":calls=");
+}
+
+std::int64_t RedisConnection::errorsOf(std::string_view kind) {
+    return statistic({"INFO", "errorstats"}, "errorstat_" + std::string{kind} + ":count=");
+}
+
+std::int64_t RedisConnection::statistic(const Command& command, const std::string& label) {
+    const std::string statistics = run(command).at(0);
     const std::size_t at = statistics.find(label);
     return at == std::string::npos ? 0 : std::stoll(statistics.substr(at + label.size()));
 }
@@ -53,7 +60,9 @@ std::vector<std::string> RedisConnection::otherClients() {
     std::istringstream list{run({"CLIENT", "LIST"}).at(0)};
     std::vector<std::string> others;
     for (std::string line; std::getline(list, line);) {
-        if (!line.starts_with(self)) others.push_back(line);
+        const auto has = [&](std::string_view text) { return line.find(text) != std::string::npos; };
+        const bool isServer = has(" flags=S") || has(" flags=M") || has(" name=sentinel-") || has(" cmd=restore");
+        if (!line.starts_with(self) && !isServer) others.push_back(line);
     }
     return others;
 }

@@ -30,7 +30,11 @@ public:
 
     /// How often the server has run `command` (lower case), in scripts too.
     [[nodiscard]] std::int64_t callsOf(std::string_view command);
-    /// The lines of CLIENT LIST, without this connection's.
+    /// How often it has answered with an error that starts with the word `kind`.
+    [[nodiscard]] std::int64_t errorsOf(std::string_view kind);
+    /// The number that follows `label` in the text that `command` returns, or 0.
+    [[nodiscard]] std::int64_t statistic(const Command& command, const std::string& label);
+    /// The lines of CLIENT LIST, without this connection's and those of other servers.
     [[nodiscard]] std::vector<std::string> otherClients();
 
 private:

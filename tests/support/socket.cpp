@@ -46,9 +46,9 @@ Socket::~Socket() {
 
 Socket Socket::reserve(const Endpoint& endpoint) {
     Socket socket{openTcp()};
-    enable(socket, SOL_SOCKET, SO_REUSEADDR);
     const sockaddr address = addressOf(endpoint);
     checked(::bind(socket.descriptor_, &address, sizeof address), "bind");
+    enable(socket, SOL_SOCKET, SO_REUSEADDR);  // only now, so that reserving a reserved port fails
     return socket;
 }
 

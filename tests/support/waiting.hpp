@@ -2,6 +2,8 @@
 
 #include <chrono>
 #include <functional>
+#include <stdexcept>
+#include <string>
 #include <thread>
 
 namespace kvlease::test {
@@ -31,6 +33,11 @@ private:
         if (condition()) return true;
     }
     return condition();
+}
+
+/// For arranging a test: throws if `condition` does not become true.
+inline void await(const std::string& what, const std::function<bool()>& condition) {
+    if (!eventually(condition)) throw std::runtime_error{"timed out waiting for " + what};
 }
 
 /// Whether `condition` stays true for all of `period`.
