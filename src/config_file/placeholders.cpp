@@ -34,7 +34,7 @@ struct Placeholder {
 std::optional<std::string_view> bodyOf(std::string_view text) {
     int open = 0;
     for (std::size_t index = 1; index < std::min(text.size(), longestPlaceholder) && text[index] != '\n'; ++index) {
-        if (text[index] == '{' && text[index - 1] == '$') ++open;
+        if (text[index] == '{' && text[index - 1] == '$' && ++open > deepestReference) break;
         if (text[index] == '}' && --open == 0) return text.substr(2, index - 2);
     }
     return std::nullopt;

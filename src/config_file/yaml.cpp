@@ -178,7 +178,8 @@ std::vector<Value> parse(std::string_view text, const Place& origin, std::option
     if (text.size() > sizeLimit) origin.refuse("a configuration must not be larger than 1 MiB");
     std::string masked = maskPlaceholders(text);
     // yaml-cpp lets an unclosed quote swallow the rest of a text that ends in a line break, but not in a comment.
-    if (masked.ends_with('\n')) masked += '#';
+    const std::size_t end = masked.find_last_not_of(" \t");
+    if (end != std::string::npos && masked[end] == '\n') masked.replace(end + 1, std::string::npos, "#");
     TreeBuilder builder{masked, origin, firstLine};
     std::istringstream stream{masked};
     try {
@@ -187,7 +188,10 @@ std::vector<Value> parse(std::string_view text, const Place& origin, std::option
         }
     } catch (const YAML::Exception& error) {
         // What follows the colon is quoted from the input.
-        builder.placeOf(error.mark).refuse(fmt::format("not valid YAML: {}", splitOnce(error.msg, ":").first));
+        builder.placeOf(error.mark)
+            .refuse(fmt::format("not valid YAML ({}); look here and just above for uneven indentation, tabs, no-break "
+                                "spaces, // comments and missing quotes",
+                                splitOnce(error.msg, ":").first));
     }
     return builder.takeDocuments();
 }

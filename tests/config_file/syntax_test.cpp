@@ -34,6 +34,7 @@ TEST_F(ConfigSyntax, OnlyOneMappingIsAConfiguration) {
 
 TEST_F(ConfigSyntax, UnclosedQuoteDoesNotSwallowTheRest) {
     EXPECT_TRUE(refused(single("") + "password: \"hunter2\nlockWatchdogTimeout: 500\n", "not valid YAML"));
+    EXPECT_TRUE(refused(single("") + "password: 'hunter2\n  ", "not valid YAML"));
 }
 
 TEST_F(ConfigSyntax, SlipsAroundAPasswordDoNotRevealIt) {
