@@ -15,6 +15,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(unit)
+add_subdirectory(config_file)
 add_subdirectory(live)
 add_subdirectory(live_topology)
 add_subdirectory(docs)

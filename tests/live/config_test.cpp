@@ -194,8 +194,7 @@ TEST_F(Settings, RetryAttemptsAndIntervalPaceACallThatKeepsBeingRefused) {
     config.useSingleServer().connectionPoolSize = 1;  // a new connection would cut the pause short
     const Client client = Client::create(config);
     const RLock lock = client.getLock(lockName);
-    for (const std::string attempt : {"1", "2", "3", "4"})
-        mock.replyOnce("EVALSHA", "-BUSY attempt " + attempt + "\r\n");
+    for (const std::string attempt : {"1", "2", "3", "4"}) mock.replyOnce("PTTL", "-BUSY attempt " + attempt + "\r\n");
     EXPECT_TRUE(failsWith(errc::unavailable, [&] { return lock.remainTimeToLive(); }, "attempt 3"));
 
     const Stopwatch watch;

@@ -104,9 +104,8 @@ Client& LiveTest::connect(const Config& config) { return clients_.emplace_back(C
 FaultProxy& LiveTest::proxyTo(RedisServer& server) {
     if (!proxies_.contains(&server)) {
         namespace scripts = detail::scripts;
-        for (const detail::Script& script :
-             {scripts::lockAcquire, scripts::lockForceUnlock, scripts::lockHandOver, scripts::lockRecount,
-              scripts::lockRelease, scripts::lockRenew, scripts::lockTimeToLive}) {
+        for (const detail::Script& script : {scripts::lockAcquire, scripts::lockForceUnlock, scripts::lockHandOver,
+                                             scripts::lockRecount, scripts::lockRelease, scripts::lockRenew}) {
             server.admin().run({"SCRIPT", "LOAD", std::string{script.source}});
         }
     }

@@ -215,7 +215,7 @@ TEST_F(OddReply, ThatCannotBeParsedFailsItsCallAndClosesTheConnection) {
     for (const std::string& bytes : {std::string{"HTTP/1.1 400 Bad Request\r\n"}, deeplyNested + ":1\r\n"}) {
         SCOPED_TRACE(bytes.substr(0, 8));
         const std::size_t before = server_.connectionsClosed();
-        server_.replyOnce("EVALSHA", bytes);
+        server_.replyOnce("PTTL", bytes);
         EXPECT_THROW(std::ignore = lock.remainTimeToLive(), Error);
         EXPECT_TRUE(eventually([&] { return server_.connectionsClosed() > before; }));
         EXPECT_FALSE(lock.remainTimeToLive());
@@ -235,7 +235,7 @@ TEST_F(OddReply, OfTheWrongShapeIsAProtocolErrorAndNeverAGrant) {
 TEST_F(OddReply, ThatNobodyAskedForReachesNoCall) {
     const Client client = Client::create(config_);
     const RLock lock = client.getLock(lockName);
-    server_.replyOnce("EVALSHA", "*1\r\n:-2\r\n*1\r\n:5000\r\n");
+    server_.replyOnce("PTTL", ":-2\r\n:5000\r\n");
     EXPECT_FALSE(lock.remainTimeToLive());
     EXPECT_TRUE(eventually([&] { return server_.connectionsClosed() == 1; }));
     EXPECT_FALSE(lock.remainTimeToLive());
@@ -249,7 +249,7 @@ TEST_F(OddReply, RefusalsThatPassAreRetriedAndOthersAreNot) {
         server_.replyOnce("EVALSHA", "*1\r\n:1\r\n");
         EXPECT_TRUE(lock.forceUnlock()) << refusal;
     }
-    server_.replyOnce("EVALSHA", "-ERR something new\r\n");
+    server_.replyOnce("HLEN", "-ERR something new\r\n");
     EXPECT_TRUE(failsWith(errc::serverError, [&] { return lock.isLocked(); }, "something new"));
 }
 

@@ -301,12 +301,12 @@ protected:
 TEST_F(OddCluster, EndlessRedirectsBackOffEndAtTheTimeoutAndShareRefreshes) {
     config.timeout = 1s;
     const Client client = Client::create(config);
-    seed.replyAlways("EVALSHA", redirect("MOVED", other.endpoint()));
-    other.replyAlways("EVALSHA", redirect("MOVED", seed.endpoint()));
+    seed.replyAlways("HLEN", redirect("MOVED", other.endpoint()));
+    other.replyAlways("HLEN", redirect("MOVED", seed.endpoint()));
     const Stopwatch watch;
     onThreads(16, [&](int) { EXPECT_THROW(std::ignore = client.getLock(lockName).isLocked(), Error); });
     EXPECT_TRUE(watch.elapsed() < config.timeout + promptly);
-    EXPECT_LT(seed.timesAsked("EVALSHA") + other.timesAsked("EVALSHA"), 16 * 30);
+    EXPECT_LT(seed.timesAsked("HLEN") + other.timesAsked("HLEN"), 16 * 30);
     EXPECT_LE(seed.timesAsked("CLUSTER"), 2 * (watch.elapsed() / 50ms + 2));  // each refresh asks two questions
 }
 
@@ -320,19 +320,19 @@ TEST_F(OddCluster, TryAgainAndClusterDownAreRiddenOutWithinOneAttempt) {
 
 TEST_F(OddCluster, AskMayNameANodeThatHasNoSlotYetAndAnEmptyHostIsTheOneAsked) {
     const Client client = Client::create(config);
-    seed.replyOnce("EVALSHA", redirect("ASK", {"", other.endpoint().port}));
-    other.replyOnce("EVALSHA", "*1\r\n:777\r\n");
+    seed.replyOnce("PTTL", redirect("ASK", {"", other.endpoint().port}));
+    other.replyOnce("PTTL", ":777\r\n");
     EXPECT_TRUE(client.getLock(lockName).remainTimeToLive() == 777ms);
-    EXPECT_EQ(other.timesAsked("ASKING"), 1);
+    EXPECT_EQ(other.timesAsked("ASKING"), 2);  // before the type check, and before PTTL
     EXPECT_FALSE(client.getLock(lockName).remainTimeToLive().has_value());
 }
 
 TEST_F(OddCluster, RedirectToAnUnnamedOrMalformedAddressIsAnErrorAndNeverDialled) {
     const Client client = Client::create(config);
     const auto ask = [&] { return client.getLock(lockName).isLocked(); };
-    seed.replyOnce("EVALSHA", redirect("MOVED", {"?", other.endpoint().port}));
+    seed.replyOnce("HLEN", redirect("MOVED", {"?", other.endpoint().port}));
     EXPECT_TRUE(failsWith(errc::invalidConfig, ask, "cluster-announce-hostname"));
-    seed.replyOnce("EVALSHA", "-MOVED 99999 nowhere\r\n");
+    seed.replyOnce("HLEN", "-MOVED 99999 nowhere\r\n");
     EXPECT_TRUE(failsWith(errc::protocolError, ask, "redirect"));
     EXPECT_EQ(other.timesAsked("PING"), 0);
 }
@@ -342,8 +342,8 @@ TEST_F(OddCluster, NatMapperAppliesToTheSlotMapAndToRedirects) {
     config.useClusterServers().natMapper = {.hostsPortMap = {{"first.internal:7000", seed.endpoint().text()}},
                                             .hostsMap = {{"second.internal", "127.0.0.1"}}};
     const Client client = Client::create(config);
-    seed.replyOnce("EVALSHA", redirect("ASK", {"second.internal", other.endpoint().port}));
-    other.replyOnce("EVALSHA", "*1\r\n:777\r\n");
+    seed.replyOnce("PTTL", redirect("ASK", {"second.internal", other.endpoint().port}));
+    other.replyOnce("PTTL", ":777\r\n");
     EXPECT_TRUE(client.getLock(lockName).remainTimeToLive() == 777ms);
 }
 

@@ -14,7 +14,7 @@
 namespace kvlease::test {
 
 /// Gives replies that a real server would not. Unless told otherwise it greets like Redis, and answers every script
-/// with `[-2]`, which reads as "granted", "released" and "free". Thread-safe.
+/// with `[-2]`, which reads as "granted" and "released". PTTL finds every lock free. Thread-safe.
 class MockServer {
 public:
     MockServer();
@@ -37,7 +37,7 @@ private:
     Socket listener_ = Socket::listen();
     std::mutex mutex_;
     std::map<std::string, std::deque<std::string>> scripted_;
-    std::map<std::string, std::string> usual_{{"PING", "+PONG\r\n"}, {"EVALSHA", "*1\r\n:-2\r\n"}};
+    std::map<std::string, std::string> usual_{{"PING", "+PONG\r\n"}, {"EVALSHA", "*1\r\n:-2\r\n"}, {"PTTL", ":-2\r\n"}};
     std::map<std::string, std::int64_t> timesAsked_;
     std::atomic<std::size_t> connectionsClosed_ = 0;
     std::jthread thread_;

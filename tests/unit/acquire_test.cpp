@@ -32,10 +32,7 @@ protected:
         EXPECT_NE(pending().find("acquire"), std::string::npos);
     }
 
-    Started isLocked() const {
-        return start(
-            makeOperation(CommandTask{target(), Request::run(scripts::lockIsLocked, Resend::harmless, "lock")}));
-    }
+    Started isLocked() { return start(makeOperation(CommandTask{target(), Request::checkedRead({}, "HLEN", "lock")})); }
 };
 
 using Deadlines = Acquiring;
@@ -177,6 +174,17 @@ TEST_F(Acquiring, GrantThatArrivesAfterItsLeaseIsNeverASuccess) {
     answer("release", notHeld);
     answer("acquire", granted);
     EXPECT_EQ(waiter->state(), "held");
+}
+
+TEST_F(Acquiring, UnreplicatedGrantIsUndoneBeforeTheNextAttempt) {
+    const Started waiter = acquire();
+    const std::string owner = argumentOf("acquire", 0);
+    transmit("acquire");
+    interrupt("acquire", errc::notReplicated);
+    EXPECT_EQ(argumentOf("release", 0), owner);
+    answer("release", nobodyWoken);
+    EXPECT_NE(argumentOf("acquire", 0), owner);
+    EXPECT_EQ(waiter->state(), "pending");
 }
 
 TEST_F(Acquiring, FinalRefusalReachesEveryWaiterAndNamesTheLock) {
@@ -417,6 +425,12 @@ TEST_F(HandingOver, UnsentReleaseBecomesAHandOver) {
     EXPECT_EQ(pending(), "handOver");
 }
 
+TEST_F(HandingOver, ShorterLeaseFollowsARealReleaseSoThatOtherClientsHearOfIt) {
+    hold()->dropHold();
+    acquire({}, FixedLease{1s});
+    EXPECT_EQ(pending(), "release");
+}
+
 TEST_F(HandingOver, LocalRunEndsWithARealRelease) {
     const Started first = hold();
     const Started second = acquire();
@@ -496,6 +510,15 @@ TEST_F(HandingOver, FullServerStillFreesTheLockAfterAFailedAttempt) {
     refuse("handOver", errc::outOfMemory);
     ASSERT_EQ(pending(), "release");
     answer("release", nobodyWoken);
+    EXPECT_EQ(released->state(), "done");
+}
+
+TEST_F(HandingOver, ReleaseThatReplacesOneWithALostReplyReportsNoFalseLoss) {
+    const Started released = release(*hold());
+    acquire();
+    loseReply("handOver");
+    refuse("handOver", errc::outOfMemory);
+    answer("release", notHeld);
     EXPECT_EQ(released->state(), "done");
 }
 

@@ -140,6 +140,8 @@ protected:
         }
     }
 
+    [[nodiscard]] std::size_t holdsEnded() const { return holdsEnded_; }
+
     void checkThatNothingIsLeft() const {
         for (const Started& call : calls_) {
             EXPECT_EQ(call->completions, 1);
@@ -155,7 +157,7 @@ protected:
 private:
     std::size_t below(std::size_t limit) { return random_() % limit; }
 
-    void startAcquire(const FakeClient& client) {
+    void startAcquire(FakeClient& client) {
         const std::array<std::optional<Duration>, 4> waits{std::nullopt, 0s, 20ms, 3s};
         const std::array<std::optional<FixedLease>, 4> leases{std::nullopt, std::nullopt, FixedLease{100ms},
                                                               FixedLease{15s}};
@@ -168,6 +170,7 @@ private:
         const auto holder = std::ranges::find_if(
             calls_, [this](const Started& call) { return call->outcome.hold.get() && below(2) == 0; });
         if (holder == calls_.end()) return;
+        ++holdsEnded_;
         if (below(2) == 0) {
             (*holder)->dropHold();
         } else {
@@ -210,8 +213,16 @@ private:
         } else if (call->progress.stage != Call::Stage::sent && below(4) == 0) {
             router.refuse(*call, errc::outOfMemory);
         } else {
-            router.interrupt(*call);
+            const bool awaitsReplica = hasGranted(*call);
+            router.interrupt(*call, awaitsReplica && below(2) == 0 ? errc::notReplicated : errc::notSent);
         }
+    }
+
+    [[nodiscard]] bool hasGranted(const Call& call) const {
+        return std::ranges::any_of(flights_, [&](const Flight& flight) {
+            return flight.call.get() == &call && flight.isAwaited() && flight.reply &&
+                   flight.reply == call.request.grantingReply;
+        });
     }
 
     void breakSubscriberConnection(FakeClient& client) {
@@ -233,6 +244,7 @@ private:
     ModelServer server_;
     std::vector<Flight> flights_;
     std::vector<Started> calls_;
+    std::size_t holdsEnded_ = 0;
 };
 
 TEST_P(EngineModel, ExcludesCompletesEveryCallOnceAndLeavesNothing) {
@@ -240,6 +252,7 @@ TEST_P(EngineModel, ExcludesCompletesEveryCallOnceAndLeavesNothing) {
         takeRandomStep();
         ASSERT_NO_FATAL_FAILURE(checkThatValidHoldsAreTheServers()) << "at step " << step;
     }
+    EXPECT_GT(holdsEnded(), 10U) << "too few grants for the run to show anything";
     runToTheEnd();
     checkThatNothingIsLeft();
 }

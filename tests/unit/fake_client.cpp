@@ -51,8 +51,8 @@ FakeClient::~FakeClient() { engine_->shutdown(); }
 
 SharedTarget FakeClient::target(std::string_view name) const { return makeLockTarget(engine_, plainLock, name); }
 
-Started FakeClient::acquire(std::optional<Duration> wait, std::optional<FixedLease> lease,
-                            std::string_view name) const {
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the engine
+Started FakeClient::acquire(std::optional<Duration> wait, std::optional<FixedLease> lease, std::string_view name) {
     return start(makeOperation(AcquireTask{target(name), wait, lease}));
 }
 
@@ -106,7 +106,7 @@ std::string FakeClient::argumentOf(std::string_view name, std::size_t index) con
     return wordsOf(router_->call(name).request.arguments).at(index);
 }
 
-Started FakeClient::hold(std::optional<FixedLease> lease, std::string_view name) const {
+Started FakeClient::hold(std::optional<FixedLease> lease, std::string_view name) {
     Started holder = acquire({}, lease, name);
     answer("acquire", granted);
     return holder;

@@ -47,7 +47,7 @@ public:
     [[nodiscard]] SharedTarget target(std::string_view name = "lock") const;
 
     Started acquire(std::optional<Duration> wait = {}, std::optional<FixedLease> lease = {},
-                    std::string_view name = "lock") const;
+                    std::string_view name = "lock");
     static Started release(Result& holder);
     static Started start(const std::shared_ptr<Operation>& operation);
 
@@ -72,7 +72,7 @@ public:
     [[nodiscard]] std::string pending() const { return router_->pending(); }
 
     /// Acquires, and has the server grant it at once.
-    Started hold(std::optional<FixedLease> lease = {}, std::string_view name = "lock") const;
+    Started hold(std::optional<FixedLease> lease = {}, std::string_view name = "lock");
 
 private:
     kvlease::test::LogCapture log_;

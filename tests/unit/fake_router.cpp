@@ -24,12 +24,13 @@ void giveUpAttempt(Call& call, Stage next) {
 
 std::string nameOf(const Call& call) {
     const Script* const script = call.request.script;
-    if (script == nullptr) return std::string{call.request.arguments.front()};
+    if (script == nullptr)
+        return call.request.arguments.front() == "HLEN" ? "query" : std::string{call.request.arguments.front()};
     if (script == plainLock.acquire) return "acquire";
     if (script == plainLock.handOver) return "handOver";
     if (script == plainLock.release) return "release";
     if (script == plainLock.renew) return "renew";
-    return script == plainLock.recount ? "recount" : "query";
+    return script == plainLock.recount ? "recount" : "forceUnlock";
 }
 
 std::string FakeRouter::pending() const {

@@ -7,6 +7,7 @@
 
 #include <latch>
 #include <thread>
+#include <tuple>
 
 namespace kvlease::detail::test {
 namespace {
@@ -211,7 +212,7 @@ protected:
     /// The thread's table would otherwise keep the engine beyond this fixture.
     void TearDown() override {
         engine().shutdown();
-        while (holdOfThisThread(*target())) lock.unlock();
+        while (holdOfThisThread(*target())) std::ignore = lock.unlock();
     }
 
     const RLock lock{target()};
@@ -254,6 +255,14 @@ TEST_F(ThreadHolds, ReentryOfAMissingKeyThrowsAndSoDoesEveryLaterOne) {
     EXPECT_THROW(lock.lock(), Error);
     EXPECT_EQ(lock.unlock(), errc::lost);
     EXPECT_EQ(lock.unlock(), errc::notOwner);
+}
+
+TEST_F(ThreadHolds, FullQueueRefusesNoUnlock) {
+    lockWithAnswer(granted);
+    lockWithAnswer(stillHeld);
+    for (std::size_t count = 0; count < maxPendingCalls; ++count) acquire({}, {}, "other");
+    EXPECT_FALSE(unlockWithAnswer(stillHeld));
+    EXPECT_FALSE(unlockWithAnswer(nobodyWoken));
 }
 
 TEST_F(ThreadHolds, LeaseDoesNotReenterThem) {
