@@ -244,7 +244,7 @@ protected:
         return countOnEach([](RedisConnection& server) { return server.callsOf("hlen"); });
     }
 
-    /// Returns once both replicas are in use and have the script, which costs a read an extra turn.
+    /// Returns once both replicas are in use.
     [[nodiscard]] RLock warmReader(const Config& config) {
         RLock lock = newLock(config);
         EXPECT_TRUE(getsReads(servers().replica(0), lock) && getsReads(servers().replica(1), lock));
