@@ -135,15 +135,18 @@ TEST_F(Connecting, RetryDelayReplacesRetryIntervalAndGrows) {
         config.retryInterval = patience;
         config.retryAttempts = 4;
         config.retryDelay = delay;
+        const std::int64_t handshakes = busy.timesAsked("PING");
         const Client client = Client::create(config);
+        await("the connection for renewals", [&] { return busy.timesAsked("PING") >= handshakes + 2; });
         const Stopwatch watch;
         EXPECT_TRUE(failsWith(errc::unavailable, [&] { return client.getLock(lockName).tryLock(); }, "BUSY"));
         EXPECT_TRUE(watch.elapsed() < patience);
         return watch.elapsed();
     };
-    EXPECT_TRUE(timeToGiveUp({Delay::Kind::constant, 100ms}) >= 400ms);
-    EXPECT_TRUE(timeToGiveUp({Delay::Kind::equalJitter, 60ms, 1s}) >= 30ms + 60ms + 120ms + 240ms);
-    EXPECT_TRUE(timeToGiveUp({Delay::Kind::decorrelatedJitter, 50ms, 100ms}) >= 200ms);
+    // A connection that becomes ready cuts a pause short, so the first of the four does not count.
+    EXPECT_TRUE(timeToGiveUp({Delay::Kind::constant, 100ms}) >= 300ms);
+    EXPECT_TRUE(timeToGiveUp({Delay::Kind::equalJitter, 60ms, 1s}) >= 60ms + 120ms + 240ms);
+    EXPECT_TRUE(timeToGiveUp({Delay::Kind::decorrelatedJitter, 50ms, 100ms}) >= 150ms);
     EXPECT_TRUE(timeToGiveUp({Delay::Kind::fullJitter, 20ms, 40ms}) < promptly);
 }
 
