@@ -1,6 +1,6 @@
 """Drives the contenders in other languages, whose processes stay alive, and so warm, from run to run.
 
-A peer prints one line that names its versions once it has connected. It then answers each line
+A peer prints one line that names its versions. It then answers each line
 
     OPERATION CALLERS NAME_BYTES WORK_US LEAD_IN_US MEASURED_US KEY_PREFIX PROCESS OCCUPANCY_FILE
 

@@ -72,7 +72,9 @@ void BareSocket::perform(const Exchange& exchange) const {
         const ssize_t size = recv(socket_.number, buffer.data(), buffer.size(), 0);
         if (size <= 0) throw std::runtime_error{"the server did not reply"};
         const std::string_view received{buffer.data(), static_cast<std::size_t>(size)};
-        if (!awaited.starts_with(received)) throw std::runtime_error{"unexpected reply: " + std::string{received}};
+        if (!awaited.starts_with(received)) {
+            throw std::runtime_error{"unexpected reply: " + std::string{received.substr(0, received.rfind('\r'))}};
+        }
         awaited.remove_prefix(received.size());
     }
 }
