@@ -76,7 +76,7 @@ public:
     }
 
 protected:
-    asio::io_context context_;
+    asio::io_context ioContext;
 };
 KVLEASE_ON_EVERY_TOPOLOGY(Async);
 
@@ -133,10 +133,10 @@ TEST_P(Async, CoroutinesOnOneThreadExcludeEachOther) {
     int inside = 0;
     int turns = 0;
     for (int task = 0; task < 2; ++task) {
-        asio::co_spawn(context_, takeTurns(lock, &inside, &turns),
+        asio::co_spawn(ioContext, takeTurns(lock, &inside, &turns),
                        [](const std::exception_ptr& failure) { EXPECT_FALSE(failure); });
     }
-    context_.run();
+    ioContext.run();
     EXPECT_EQ(turns, 40);
 }
 
@@ -152,8 +152,8 @@ TEST_P(Async, HandlerRunsOnItsExecutorWhichStaysBusyUntilThen) {
     const RLock lock = newLock();
     storeForeignHold(aWhile);
     Result<Lease> result;
-    lock.acquire(asio::bind_executor(context_, result.handler()));
-    context_.run();
+    lock.acquire(asio::bind_executor(ioContext, result.handler()));
+    ioContext.run();
     ASSERT_TRUE(result.arrivesWithin(0ms));
     EXPECT_EQ(result.thread(), std::this_thread::get_id());
     EXPECT_TRUE(result.value());
@@ -162,11 +162,11 @@ TEST_P(Async, HandlerRunsOnItsExecutorWhichStaysBusyUntilThen) {
 TEST_P(Async, CallThatFailsAtOnceStillNeverCompletesInline) {
     const RLock lock = newLock();
     Result<Lease> onExecutor;
-    asio::post(context_, [&] {
-        lock.acquire(FixedLease{0s}, asio::bind_executor(context_, onExecutor.handler()));
+    asio::post(ioContext, [&] {
+        lock.acquire(FixedLease{0s}, asio::bind_executor(ioContext, onExecutor.handler()));
         EXPECT_FALSE(onExecutor.arrivesWithin(0ms));
     });
-    context_.run();
+    ioContext.run();
     EXPECT_TRUE(onExecutor.code() == errc::invalidArgument);
 
     Result<> onPool;
@@ -246,7 +246,7 @@ TEST_P(Async, CrowdOnOneLockCostsAttemptsPerClientAndNotPerWaiter) {
     const RLock lock = newLock();
     int served = 0;
     for (int waiter = 0; waiter < crowd; ++waiter) {
-        lock.tryAcquire(4 * patience, asio::bind_executor(context_, [&](error_code, Lease lease) {
+        lock.tryAcquire(4 * patience, asio::bind_executor(ioContext, [&](error_code, Lease lease) {
                             if (lease) ++served;
                         }));
     }
@@ -259,7 +259,7 @@ TEST_P(Async, CrowdOnOneLockCostsAttemptsPerClientAndNotPerWaiter) {
     EXPECT_LE(redis().callsOf("pttl") - attemptsBefore, 2);
 
     EXPECT_TRUE(newLock().forceUnlock());
-    context_.run();
+    ioContext.run();
     EXPECT_EQ(served, crowd);
     EXPECT_LT(scriptCalls(), 3 * crowd);
 }

@@ -57,9 +57,14 @@ TEST(DefaultSettings, AreRedissons) {
 
 TEST_F(Settings, MalformedUrlIsRefusedWithoutShowingItsPassword) {
     const std::string host = server().endpoint().text();
-    for (const std::string& url :
-         std::vector<std::string>{"", host, "http://" + host, "redis://127.0.0.1:port", "redis://127.0.0.1:70000",
-                                  "redis://" + host + "/first", "redis://:" + secretInUrl + "@" + host + "/-1"}) {
+    const std::vector<std::string> urls{"",
+                                        host,
+                                        "http://" + host,
+                                        "redis://127.0.0.1:port",
+                                        "redis://127.0.0.1:70000",
+                                        "redis://" + host + "/first",
+                                        "redis://:" + secretInUrl + "@" + host + "/-1"};
+    for (const std::string& url : urls) {
         SCOPED_TRACE(url);
         EXPECT_TRUE(failsWith(errc::invalidConfig, [&] { return Config::fromUrl(url); }));
         EXPECT_TRUE(createFailsWith(errc::invalidConfig, withAddress(url)));

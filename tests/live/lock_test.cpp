@@ -58,9 +58,9 @@ TEST_P(Lock, ExcludesAnotherClientEvenOnTheSameThread) {
     ASSERT_TRUE(mine.tryLock());
     EXPECT_FALSE(theirs.tryLock());
     EXPECT_FALSE(theirs.isHeldByCurrentThread());
-    mine.unlock();
+    EXPECT_TRUE(succeeded(mine.unlock()));
     EXPECT_TRUE(theirs.tryLock());
-    theirs.unlock();
+    EXPECT_TRUE(succeeded(theirs.unlock()));
 }
 
 TEST_P(Lock, ExcludesAnotherThreadOfTheSameClient) {
@@ -97,7 +97,7 @@ TEST_P(Lock, ReentryAndItsUnlockNeverShortenTheLease) {
     lock.lock();
     for (int holds = 3; holds > 0; --holds) {
         EXPECT_TRUE(storedTimeToLive() > 9min) << holds;
-        lock.unlock();
+        EXPECT_TRUE(succeeded(lock.unlock()));
     }
 }
 
@@ -106,7 +106,7 @@ TEST_P(Lock, RenewedHoldStaysRenewedAfterAFixedReentry) {
     const std::scoped_lock guard{lock};
     lock.lock(FixedLease{50ms});
     EXPECT_TRUE(throughout(shortLease + aWhile, [&] { return lock.getHoldCount() == 2 && isStored(); }));
-    lock.unlock();
+    EXPECT_TRUE(succeeded(lock.unlock()));
 }
 
 TEST_P(Lock, FixedHoldStaysFixedAfterAnUntimedReentry) {

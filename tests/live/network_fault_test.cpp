@@ -53,11 +53,11 @@ class LostReply : public NetworkFault, public testing::WithParamInterface<bool> 
 protected:
     [[nodiscard]] RLock warmLock(Config config) {
         if (!GetParam()) config.useSingleServer().connectionPoolSize = 1;
-        client_ = &connect(config);
+        warmClient = &connect(config);
         const std::size_t wanted = GetParam() ? 3 : 2;
-        EXPECT_TRUE(eventually([&] { return !client_->getLock("warm-up").isLocked() && connections() >= wanted; }));
+        EXPECT_TRUE(eventually([&] { return !warmClient->getLock("warm-up").isLocked() && connections() >= wanted; }));
         std::this_thread::sleep_for(50ms);  // for the last handshake
-        return client_->getLock(lockName);
+        return warmClient->getLock(lockName);
     }
     [[nodiscard]] RLock warmLock() { return warmLock(viaProxy(defaults())); }
 
@@ -67,7 +67,7 @@ protected:
         return ids;
     }
 
-    const Client* client_ = nullptr;
+    const Client* warmClient = nullptr;
 };
 INSTANTIATE_TEST_SUITE_P(, LostReply, testing::Bool(),
                          [](const auto& hasRoom) { return hasRoom.param ? "ownSocket" : "pipelined"; });
@@ -141,7 +141,7 @@ TEST_P(LostReply, OnAConnectionThatWentSilentIsMadeUpForOnANewOne) {
 TEST_P(LostReply, ThatArrivesAfterACancellationReachesNoOtherCallAndItsGrantIsReleased) {
     const RLock lock = warmLock(viaProxy(defaults(), patience));
     proxy().injectAt(atAcquire, holdReply);
-    std::stop_source source;
+    std::stop_source source;  // NOLINT(misc-const-correctness): request_stop() is const only in libstdc++
     auto cancelled = acquireInBackground(lock, patience, source.get_token());
     ASSERT_TRUE(eventually([&] { return isStored(); }));
     source.request_stop();
@@ -149,7 +149,7 @@ TEST_P(LostReply, ThatArrivesAfterACancellationReachesNoOtherCallAndItsGrantIsRe
 
     // Mistaken for this call's reply, the grant would read as "free".
     storeForeignHold(60s, "other");
-    auto next = std::async(std::launch::async, [&] { return client_->getLock("other").remainTimeToLive(); });
+    auto next = std::async(std::launch::async, [&] { return warmClient->getLock("other").remainTimeToLive(); });
     std::this_thread::sleep_for(100ms);
     proxy().heal();
     EXPECT_FALSE(cancelled.get());
@@ -190,7 +190,7 @@ TEST_P(LostReply, ByAResetDuringALargeWriteIsAnErrorAndNotASignal) {
     Config config = viaProxy(defaults(), patience);
     config.retryAttempts = 0;
     const RLock lock = warmLock(config);
-    const RLock huge = client_->getLock(std::string(std::size_t{16} << 20U, 'x'));
+    const RLock huge = warmClient->getLock(std::string(std::size_t{16} << 20U, 'x'));
     proxy().injectAt("xxxx", loseRequest);
     EXPECT_THROW(std::ignore = huge.isLocked(), Error);
     EXPECT_TRUE(lock.tryAcquire(patience));
@@ -212,7 +212,7 @@ TEST_F(NetworkFault, LateRenewalCannotTouchTheSameThreadsNextHold) {
     proxy().injectAt(atRenew, holdRequest);
     lock.lock();
     ASSERT_TRUE(faultStrikes());
-    lock.unlock();
+    std::ignore = lock.unlock();  // lost, if the stalled renewal took too long
     lock.lock(FixedLease{10min});
     deliverHeldScript("hexists");
     EXPECT_TRUE(throughout(aWhile, [&] { return storedTimeToLive() > 9min; }));
@@ -233,7 +233,7 @@ TEST_F(NetworkFault, GrantByAFrozenServerAfterItsCallerGaveUpIsNeverRenewed) {
 TEST_F(NetworkFault, GrantByAFrozenServerAfterItsCallerCancelledIsReleased) {
     const RLock lock = newLock(viaProxy(defaults(), patience));
     server().pause();
-    std::stop_source source;
+    std::stop_source source;  // NOLINT(misc-const-correctness): request_stop() is const only in libstdc++
     auto waiter = acquireInBackground(lock, patience, source.get_token());
     EXPECT_TRUE(eventually([&] { return proxy().timesSent(atAcquire) > 0; }));
     source.request_stop();
@@ -324,7 +324,7 @@ TEST_F(NetworkFault, ReentryThatFailsAddsNoHold) {
     EXPECT_THROW(std::ignore = lock.tryLock(), Error);
     EXPECT_EQ(lock.getHoldCount(), 1);
     proxy().heal();
-    lock.unlock();
+    EXPECT_TRUE(succeeded(lock.unlock()));
     EXPECT_TRUE(eventually([&] { return !isStored(); }));
 }
 

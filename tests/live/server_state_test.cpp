@@ -196,82 +196,82 @@ TEST_F(ServerState, EvictionIsWarnedOfAndReportedAsLoss) {
 class OddReply : public testing::Test {
 protected:
     OddReply() {
-        config_.logger = log_.logger();
-        config_.useSingleServer().connectionPoolSize = 1;
-        config_.retryInterval = 20ms;
+        config.logger = capture.logger();
+        config.useSingleServer().connectionPoolSize = 1;
+        config.retryInterval = 20ms;
     }
 
-    MockServer server_;
-    LogCapture log_;
-    Config config_ = Config::fromUrl(server_.endpoint().url());
+    MockServer mock;
+    LogCapture capture;
+    Config config = Config::fromUrl(mock.endpoint().url());
 };
 
 TEST_F(OddReply, ThatCannotBeParsedFailsItsCallAndClosesTheConnection) {
     std::string deeplyNested;
     for (int depth = 0; depth < 100'000; ++depth) deeplyNested += "*1\r\n";
-    config_.retryAttempts = 0;
-    const Client client = Client::create(config_);
+    config.retryAttempts = 0;
+    const Client client = Client::create(config);
     const RLock lock = client.getLock(lockName);
     for (const std::string& bytes : {std::string{"HTTP/1.1 400 Bad Request\r\n"}, deeplyNested + ":1\r\n"}) {
         SCOPED_TRACE(bytes.substr(0, 8));
-        const std::size_t before = server_.connectionsClosed();
-        server_.replyOnce("PTTL", bytes);
+        const std::size_t before = mock.connectionsClosed();
+        mock.replyOnce("PTTL", bytes);
         EXPECT_THROW(std::ignore = lock.remainTimeToLive(), Error);
-        EXPECT_TRUE(eventually([&] { return server_.connectionsClosed() > before; }));
+        EXPECT_TRUE(eventually([&] { return mock.connectionsClosed() > before; }));
         EXPECT_FALSE(lock.remainTimeToLive());
     }
 }
 
 TEST_F(OddReply, OfTheWrongShapeIsAProtocolErrorAndNeverAGrant) {
-    const Client client = Client::create(config_);
+    const Client client = Client::create(config);
     for (const char* bytes :
          {"+OK\r\n", "$-1\r\n", ":-2\r\n", "*0\r\n", "*2\r\n:-2\r\n:-2\r\n", "*1\r\n$2\r\n-2\r\n"}) {
-        server_.replyOnce("EVALSHA", bytes);
+        mock.replyOnce("EVALSHA", bytes);
         EXPECT_TRUE(failsWith(errc::protocolError, [&] { return client.getLock(bytes).tryLock(); })) << bytes;
         EXPECT_FALSE(client.getLock(bytes).remainTimeToLive());
     }
 }
 
 TEST_F(OddReply, ThatNobodyAskedForReachesNoCall) {
-    const Client client = Client::create(config_);
+    const Client client = Client::create(config);
     const RLock lock = client.getLock(lockName);
-    server_.replyOnce("PTTL", ":-2\r\n:5000\r\n");
+    mock.replyOnce("PTTL", ":-2\r\n:5000\r\n");
     EXPECT_FALSE(lock.remainTimeToLive());
-    EXPECT_TRUE(eventually([&] { return server_.connectionsClosed() == 1; }));
+    EXPECT_TRUE(eventually([&] { return mock.connectionsClosed() == 1; }));
     EXPECT_FALSE(lock.remainTimeToLive());
 }
 
 TEST_F(OddReply, RefusalsThatPassAreRetriedAndOthersAreNot) {
-    const Client client = Client::create(config_);
+    const Client client = Client::create(config);
     const RLock lock = client.getLock(lockName);
     for (const std::string refusal : {"LOADING", "BUSY", "READONLY", "MASTERDOWN"}) {
-        server_.replyOnce("EVALSHA", "-" + refusal + " not now\r\n");
-        server_.replyOnce("EVALSHA", "*1\r\n:1\r\n");
+        mock.replyOnce("EVALSHA", "-" + refusal + " not now\r\n");
+        mock.replyOnce("EVALSHA", "*1\r\n:1\r\n");
         EXPECT_TRUE(lock.forceUnlock()) << refusal;
     }
-    server_.replyOnce("HLEN", "-ERR something new\r\n");
+    mock.replyOnce("HLEN", "-ERR something new\r\n");
     EXPECT_TRUE(failsWith(errc::serverError, [&] { return lock.isLocked(); }, "something new"));
 }
 
 TEST_F(OddReply, FromAServerThatIsStillLoadingFailsCallsButNotCreate) {
     const std::string refusal = "-LOADING the dataset\r\n";
-    server_.replyAlways("PING", refusal);
-    server_.replyOnce("EVALSHA", refusal);
-    config_.retryAttempts = 0;
-    const Client client = Client::create(config_);
+    mock.replyAlways("PING", refusal);
+    mock.replyOnce("EVALSHA", refusal);
+    config.retryAttempts = 0;
+    const Client client = Client::create(config);
     const RLock lock = client.getLock(lockName);
     EXPECT_TRUE(failsWith(errc::unavailable, [&] { return lock.tryLock(); }, "LOADING"));
     EXPECT_TRUE(lock.tryAcquire());
 }
 
 TEST_F(OddReply, ThatEchoesThePasswordDoesNotLeakIt) {
-    config_.password = "s3cret";
-    server_.replyAlways("AUTH", "-ERR unknown command 'AUTH', with args beginning with: 's3cret'\r\n");
+    config.password = "s3cret";
+    mock.replyAlways("AUTH", "-ERR unknown command 'AUTH', with args beginning with: 's3cret'\r\n");
     try {
-        const Client client = Client::create(config_);
+        const Client client = Client::create(config);
         ADD_FAILURE() << "connected";
     } catch (const Error& error) {
-        EXPECT_EQ((error.what() + log_.text()).find("s3cret"), std::string::npos) << error.what();
+        EXPECT_EQ((error.what() + capture.text()).find("s3cret"), std::string::npos) << error.what();
     }
 }
 

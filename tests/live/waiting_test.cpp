@@ -140,7 +140,7 @@ KVLEASE_ON_EVERY_TOPOLOGY(StopToken);
 TEST_P(StopToken, MakesTryCallsAnswerEmptyAndOthersThrow) {
     storeForeignHold();
     const RLock lock = newLock();
-    std::stop_source source;
+    std::stop_source source;  // NOLINT(misc-const-correctness): request_stop() is const only in libstdc++
     const std::stop_token stop = source.get_token();
     const std::array<std::function<bool()>, 6> endsAsPromised{
         [&] { return !lock.tryLock(patience, stop); },

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-struct redisContext;
-struct redisReply;
+struct redisContext;  // NOLINT(readability-identifier-naming)
+struct redisReply;    // NOLINT(readability-identifier-naming)
 
 namespace kvlease::test {
 
