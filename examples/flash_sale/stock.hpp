@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-struct redisContext;
+struct redisContext;  // NOLINT(readability-identifier-naming): declared by hiredis
 
 namespace flash_sale {
 

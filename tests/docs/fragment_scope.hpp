@@ -14,7 +14,7 @@
 
 namespace fragments {
 
-namespace asio = boost::asio;
+namespace asio = boost::asio;  // NOLINT(misc-unused-alias-decls): the blocks use it
 using namespace std::chrono_literals;
 
 extern kvlease::Client& client;
