@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from .deployment import Deployment
 from .processes import Command, run
-from .server import Deployment
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -31,10 +31,10 @@ def build_redisson(directory: Path, deployment: Deployment) -> Command:
     run(["javac", "-cp", class_path, "-d", classes, *(ROOT / "bench/java").glob("*.java")])
     # A throughput collector and a heap that never has to grow.
     tuning = ["-XX:+UseParallelGC", "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"]
-    return ["java", *tuning, "-cp", f"{classes}{os.pathsep}{class_path}", "RedissonBench", deployment.redisson_yaml]
+    return ["java", *tuning, "-cp", f"{classes}{os.pathsep}{class_path}", "RedissonBench", deployment.config_file]
 
 
 def build_rueidislock(directory: Path, deployment: Deployment) -> Command:
     program = directory / "rueidislock"
     run(["go", "build", "-buildvcs=false", "-o", program], ROOT / "bench/go")
-    return [program, deployment.url]
+    return [program, deployment.master.url]

@@ -17,7 +17,7 @@ def describe_environment(options: Options, contenders: Mapping[str, Contender]) 
     processor = _search(r"^model name\s*: (.*)", Path("/proc/cpuinfo")) or platform.machine()
     yield f"{processor}, {len(os.sched_getaffinity(0))} cores, {platform.system()} {platform.release()}"
     server = " ".join(first_line(["redis-server", "--version"]).split()[:3])
-    yield f"{server} on loopback, without persistence; it shares the cores with the clients, and nothing is pinned"
+    yield f"{server}, {options.topology}, on loopback without persistence; clients share its cores, and none is pinned"
 
     cache = options.build_directory / "CMakeCache.txt"
     if cache.exists():

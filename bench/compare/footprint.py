@@ -45,7 +45,7 @@ def _compile_time(_kvlease: NativeContender, build_directory: Path) -> list[Verd
         return time.perf_counter() - start
 
     pairs = [(seconds("takes_lock.cpp"), seconds("includes_asio.cpp")) for _ in range(_COMPILATIONS)]
-    ours, asio = map(median, zip(*pairs))
+    ours, asio = median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)
     measured = f"{ours:.2f} s against {asio:.2f} s"
     return [Verdict("Compiling a file that takes a lock", "faster than boost/asio.hpp alone", measured, ours < asio)]
 

@@ -6,12 +6,12 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from .build import build_native, build_redisson, build_rueidislock, install_packages
+from .deployment import Deployment
 from .measurement import Contender
 from .native import NativeContender
 from .options import Options
 from .peer import PeerContender
 from .processes import progress
-from .server import Deployment
 from .workloads import FLOOR, KVLEASE, REDISSON, RUEIDISLOCK
 
 _NATIVE_TARGETS = {KVLEASE: "kvlease_bench", FLOOR: "floor_bench"}

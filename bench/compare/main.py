@@ -5,7 +5,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from .deployment import deploy
 from .environment import describe_environment
+from .failover import compare_failovers
 from .footprint import FOOTPRINTS
 from .lineup import install_tools, lineup, native_contender
 from .measurement import RunFailed, medians
@@ -13,7 +15,6 @@ from .options import Options, parse_options
 from .processes import progress
 from .report import render
 from .schedule import run_rounds
-from .server import single_server
 from .targets import Verdict, judge
 from .workloads import KVLEASE
 
@@ -25,7 +26,7 @@ def main() -> int:
         install_tools(options)
         with tempfile.TemporaryDirectory(prefix="kvlease-bench-") as scratch:
             return 0 if _compare(options, Path(scratch)) else 1
-    except (OSError, subprocess.CalledProcessError) as failure:
+    except (OSError, RunFailed, subprocess.CalledProcessError) as failure:
         progress(f"bench: {failure}")
         return 1
     except KeyboardInterrupt:
@@ -34,7 +35,7 @@ def main() -> int:
 
 def _compare(options: Options, scratch: Path) -> bool:
     """Prints the report, and answers whether all of kvlease's runs gave figures."""
-    with single_server(scratch) as deployment:
+    with deploy(options.topology, scratch) as deployment:
         with lineup(options, deployment, scratch) as contenders:
             rows = run_rounds(contenders, options)
         verdicts = [verdict for workload, row in rows.items() for verdict in judge(workload, medians(row))]
@@ -49,5 +50,7 @@ def _compare(options: Options, scratch: Path) -> bool:
                 verdicts.append(Verdict(name, "runs to its end", str(failure), met=False))
                 complete = False
 
+    if options.failover:
+        verdicts.append(compare_failovers(options, scratch))
     print(render(rows, verdicts, describe_environment(options, contenders)))
     return complete

@@ -25,6 +25,7 @@ class Measurement:
     rate: float
     p50_us: float
     p99_us: float
+    slowest_us: float
     cpu_us: float
     """The whole client's, per cycle."""
     shares: tuple[float, ...]
@@ -51,6 +52,7 @@ class Rounds:
             rate=self._median_of(lambda run: run.rate),
             p50_us=self._median_of(lambda run: run.p50_us),
             p99_us=self._median_of(lambda run: run.p99_us),
+            slowest_us=self._median_of(lambda run: run.slowest_us),
             cpu_us=self._median_of(lambda run: run.cpu_us),
             shares=tuple(map(median, zip(*(run.shares for run in self.measurements)))),
         )

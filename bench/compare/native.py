@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .deployment import Deployment
 from .measurement import LEAD_IN_SECONDS, Measurement, RunFailed, time_limit
 from .processes import started
-from .server import Deployment
 from .workloads import Workload
 
 
@@ -24,12 +24,14 @@ class NativeContender:
         flags = [f"--shape={shape}", f"--seconds={seconds}", f"--lead_in={LEAD_IN_SECONDS}"]
         counters = self.counters(workload.operation, time_limit(seconds), *flags)
         shares = sorted(value for name, value in counters.items() if name.startswith("share_"))
-        return Measurement(counters["rate"], counters["p50_us"], counters["p99_us"], counters["cpu_us"], tuple(shares))
+        rate, p50, p99, slowest, cpu = (counters[name] for name in ("rate", "p50_us", "p99_us", "max_us", "cpu_us"))
+        return Measurement(rate, p50, p99, slowest, cpu, tuple(shares))
 
     def counters(self, benchmark: str, limit: float, *flags: str) -> dict[str, float]:
         """Runs one benchmark for at most `limit` seconds. Raises RunFailed."""
-        selection = [f"--url={self.deployment.url}", f"--benchmark_filter=^{benchmark}/", "--benchmark_format=json"]
-        with started([self.program, *selection, *flags]) as process:
+        servers = [f"--url={self.deployment.master.url}", f"--config={self.deployment.config_file}"]
+        selection = [f"--benchmark_filter=^{benchmark}/", "--benchmark_format=json"]
+        with started([self.program, *servers, *selection, *flags]) as process:
             try:
                 output, _ = process.communicate(timeout=limit)
             except subprocess.TimeoutExpired:

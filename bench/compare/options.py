@@ -8,13 +8,16 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from .build import ROOT
+from .deployment import CLUSTER, SENTINEL, SINGLE, TOPOLOGIES
 from .footprint import FOOTPRINTS
-from .workloads import CONTENDERS, KVLEASE, WORKLOADS, Workload
+from .workloads import CONTENDERS, FAILOVER, KVLEASE, WORKLOADS, Workload, workloads_on
 
 
 @dataclass(frozen=True)
 class Options:
+    topology: str
     workloads: list[Workload]
+    failover: bool
     footprints: list[str]
     contenders: list[str]
     rounds: int
@@ -24,13 +27,14 @@ class Options:
 
 
 def parse_options() -> Options:
-    names = [*(workload.name for workload in WORKLOADS), *FOOTPRINTS]
+    names = [*(workload.name for workload in WORKLOADS), *FOOTPRINTS, FAILOVER.name]
     parser = argparse.ArgumentParser(
         description="Measures kvlease beside its peers on a throw-away redis-server, and prints a Markdown report. "
         "A full run takes about five minutes. The exit status is 1 if a kvlease run fails, not if it is slow.",
         epilog="A quick look: %(prog)s -w 'threads-*' -c kvlease,floor -r 2 -s 1",
     )
     add = parser.add_argument
+    add("-t", "--topology", choices=TOPOLOGIES, default=SINGLE, help="the servers to start (%(default)s)")
     add("-w", "--workloads", default="*", help=f"names or patterns, separated by commas: {', '.join(names)}")
     add("-c", "--contenders", default="*", help=f"likewise: {', '.join(CONTENDERS)}")
     add("-r", "--rounds", type=int, default=3, help="runs of each workload by each contender (%(default)s)")
@@ -51,15 +55,19 @@ def parse_options() -> Options:
         return found
 
     chosen, contenders = matching(given.workloads, names), matching(given.contenders, CONTENDERS)
+    own = chosen if KVLEASE in contenders else set()
+    possible = workloads_on(given.topology)
     options = Options(
-        workloads=[each for each in WORKLOADS if each.name in chosen and contenders.intersection(each.contenders)],
-        footprints=[name for name in FOOTPRINTS if name in chosen and KVLEASE in contenders],
+        topology=given.topology,
+        workloads=[each for each in possible if each.name in chosen and contenders.intersection(each.contenders)],
+        failover=FAILOVER.name in own and given.topology in (SENTINEL, CLUSTER),
+        footprints=[name for name in FOOTPRINTS if name in own and given.topology == SINGLE],
         contenders=[name for name in CONTENDERS if name in contenders],
         rounds=given.rounds,
         seconds=given.seconds,
         warm_up=given.warm_up,
         build_directory=given.build_dir.resolve(),
     )
-    if not options.workloads and not options.footprints:
-        parser.error("none of these contenders takes part in these workloads")
+    if not options.workloads and not options.footprints and not options.failover:
+        parser.error("none of these contenders takes part in these workloads on this topology")
     return options

@@ -117,6 +117,7 @@ def _summarize(tallies: Sequence[_Tally]) -> Measurement:
         rate=sum(rates),
         p50_us=quantile_us(0.50),
         p99_us=quantile_us(0.99),
+        slowest_us=quantile_us(1),
         cpu_us=sum(tally["cpu_ns"] for tally in tallies) / 1e3 / cycles,
         shares=tuple(rate / sum(rates) for rate in rates) if len(rates) > 1 else (),
     )

@@ -1,55 +1,63 @@
-"""The throw-away Redis that all contenders use."""
+"""Throw-away Redis processes on loopback."""
 
 import socket
+import subprocess
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from .processes import started
 
-_HOST = "127.0.0.1"
-_START_SECONDS = 10
+HOST = "127.0.0.1"
+_PATIENCE_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Deployment:
-    """How each kind of contender finds the servers."""
+class Server:
+    port: int
+    process: "subprocess.Popen[str]"
 
-    url: str
-    redisson_yaml: Path
+    @property
+    def url(self) -> str:
+        return f"redis://{HOST}:{self.port}"
 
-
-@contextmanager
-def single_server(scratch: Path) -> Iterator[Deployment]:
-    with _redis_server(scratch) as port:
-        url = f"redis://{_HOST}:{port}"
-        redisson_yaml = scratch / "redisson.yaml"
-        redisson_yaml.write_text(f"singleServerConfig:\n  address: {url}\n")
-        yield Deployment(url, redisson_yaml)
+    def ask(self, *words: str) -> str:
+        command = ["redis-cli", "-h", HOST, "-p", str(self.port), *words]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 @contextmanager
-def _redis_server(scratch: Path) -> Iterator[int]:
-    """Yields its port once it is listening. It keeps nothing on disk but its log."""
-    port = _free_port()
-    log = scratch / f"redis-{port}.log"
+def redis_server(scratch: Path, settings: Sequence[str] = (), flags: Sequence[str] = ()) -> Iterator[Server]:
+    """Yields it once it is listening. It saves no data. `settings` are lines of its configuration file."""
+    port = free_port()
+    directory = Path(tempfile.mkdtemp(dir=scratch))
+    log, config = directory / "log", directory / "redis.conf"
     log.touch()
-    settings = {"bind": _HOST, "port": str(port), "save": "", "dir": str(scratch), "logfile": str(log)}
-    with started(
-        ["redis-server", *(word for key, value in settings.items() for word in (f"--{key}", value))]
-    ) as server:
-        deadline = time.monotonic() + _START_SECONDS
+    lines = [f"bind {HOST}", f"port {port}", f'dir "{directory}"', f'logfile "{log}"', *settings]
+    config.write_text("\n".join(lines) + "\n")
+    with started(["redis-server", config, *(flags or ["--save", ""])]) as process:
         # Its own log, unlike a connection, cannot be answered by someone else who took the port.
-        while "Ready to accept connections" not in log.read_text():
-            if server.poll() is not None or time.monotonic() > deadline:
+        def listening() -> bool:
+            if process.poll() is not None:
                 raise OSError(f"redis-server did not start:\n{log.read_text()}")
-            time.sleep(0.02)
-        yield port
+            return any(line in log.read_text() for line in ("Ready to accept connections", "+monitor"))
+
+        wait_until("redis-server to start", listening)
+        yield Server(port, process)
 
 
-def _free_port() -> int:
+def wait_until(what: str, condition: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise OSError(f"gave up waiting for {what}")
+        time.sleep(0.005)
+
+
+def free_port() -> int:
     with socket.socket() as probe:
-        probe.bind((_HOST, 0))
+        probe.bind((HOST, 0))
         return int(probe.getsockname()[1])

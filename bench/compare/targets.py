@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from .measurement import Measurement
 from .workloads import FLOOR, KVLEASE, REDISSON, RUEIDISLOCK, Workload
 
+_LEAST_MULTIPLE = 2
 _NEAR_FLOOR = 0.9
 _MOST_CPU_OF_REDISSON = 1 / 3
 _LEAST_SHARE = 0.25
@@ -24,8 +25,10 @@ def judge(workload: Workload, figures: Mapping[str, Measurement]) -> Iterator[Ve
     ours = figures.get(KVLEASE)
     if not ours:
         return
-    if workload.target and (redisson := figures.get(REDISSON)):
-        yield _rate(workload, workload.target, ours, redisson, figures.get(FLOOR))
+    redisson = figures.get(REDISSON)
+    if redisson:
+        yield _rate(workload, workload.target or _LEAST_MULTIPLE, ours, redisson, figures.get(FLOOR))
+    if redisson and workload.target:
         cpu = ours.cpu_us / redisson.cpu_us
         yield Verdict(workload.title, "at most a third of Redisson's CPU", f"{cpu:.0%}", cpu <= _MOST_CPU_OF_REDISSON)
     if workload.aim and (rueidislock := figures.get(RUEIDISLOCK)):

@@ -1,4 +1,4 @@
-// The least that a lock and unlock can cost without pipelining: kvlease's scripts over a blocking socket per thread.
+// The least that each call can cost without pipelining: kvlease's scripts over a blocking socket per thread.
 
 #include "floor/bare_socket.hpp"
 #include "harness/meter.hpp"
@@ -42,6 +42,27 @@ Tally lockAndUnlock(const Run& run) {
     });
 }
 
+/// One command about a free lock, in its cheapest form.
+Operation asking(std::string_view command, const std::string& answer) {
+    return [command, answer](const Run& run) {
+        return measureThreads(run, [&](std::size_t caller, Stopwatch& stopwatch) {
+            const Exchange question{{command, run.ownName(caller)}, answer};
+            const BareSocket socket{detail::parseServerUrl(run.options.url)};
+            stopwatch.repeat([&] { socket.perform(question); });
+        });
+    };
+}
+
+Tally forceUnlock(const Run& run) {
+    return measureThreads(run, [&](std::size_t caller, Stopwatch& stopwatch) {
+        const Exchange notHeld{{"EVALSHA", scripts::lockForceUnlock.sha1, "1", run.ownName(caller), "channel"},
+                               "*1\r\n:0\r\n"};
+        const BareSocket socket{detail::parseServerUrl(run.options.url)};
+        socket.perform(loading(scripts::lockForceUnlock));
+        stopwatch.repeat([&] { socket.perform(notHeld); });
+    });
+}
+
 }  // namespace
 }  // namespace kvlease::bench
 
@@ -50,5 +71,9 @@ int main(int argc, char** argv) {
     return Suite::main(argc, argv, [](Suite& suite) {
         suite.addOperation("lock", lockAndUnlock,
                            {{.callers = 1}, {.callers = 16}, {.callers = 64}, {.nameBytes = 1024}});
+        suite.addOperation("lockAsync", lockAndUnlock);
+        suite.addOperation("isLocked", asking("EXISTS", ":0\r\n"));
+        suite.addOperation("remainTimeToLive", asking("PTTL", ":-2\r\n"));
+        suite.addOperation("forceUnlock", forceUnlock);
     });
 }

@@ -48,6 +48,8 @@ Options Options::parse(std::span<char* const> flags) {
         const std::string value{flag.substr(std::min(name.size() + 1, flag.size()))};
         if (name == "--url") {
             options.url = value;
+        } else if (name == "--config") {
+            options.configFile = value;
         } else if (name == "--seconds") {
             options.measured = parseSeconds(name, value);
         } else if (name == "--lead_in") {
@@ -65,6 +67,7 @@ void Options::printHelp() {
     const Options defaults;
     std::cout << "Uses only keys under a random prefix, and never flushes or reconfigures the server.\n\n"
               << "  --url=URL      the server; also KVLEASE_BENCH_URL (" << defaults.url << ")\n"
+              << "  --config=FILE  a Redisson configuration in its place, for any topology\n"
               << "  --seconds=S    how long each rate is measured (" << defaults.measured.count() << ")\n"
               << "  --lead_in=S    unmeasured load before that (" << defaults.leadIn.count() << ")\n"
               << "  --shape=CALLERS,PROCESSES,NAME_BYTES,WORK_MICROSECONDS\n"

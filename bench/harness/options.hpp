@@ -30,6 +30,8 @@ struct Options {
     static void printHelp();
 
     std::string url = "redis://127.0.0.1:6379";
+    /// A file in Redisson's format, which takes the place of the URL for all but the bare socket.
+    std::string configFile;
     Seconds leadIn{0.25};
     Seconds measured{1.0};
     /// Replaces each operation's usual shapes.

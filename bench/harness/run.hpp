@@ -12,7 +12,9 @@ namespace kvlease::bench {
 
 /// One execution of one benchmark, as one of its processes sees it.
 struct Run {
-    [[nodiscard]] Config config() const { return Config::fromUrl(options.url); }
+    [[nodiscard]] Config config() const {
+        return options.configFile.empty() ? Config::fromUrl(options.url) : Config::fromFile(options.configFile);
+    }
 
     /// The name that all callers of all processes share.
     [[nodiscard]] std::string sharedName() const { return padded(keyPrefix + "shared"); }

@@ -43,6 +43,7 @@ Counters summarize(const std::vector<Tally>& processes) {
     Counters counters{{"rate", rate},
                       {"p50_us", inMicroseconds(latencies.quantile(0.50))},
                       {"p99_us", inMicroseconds(latencies.quantile(0.99))},
+                      {"max_us", inMicroseconds(latencies.quantile(1))},
                       {"cpu_us", inMicroseconds(cpu) / static_cast<double>(latencies.count())}};
     if (processes.size() == 1) return counters;
     for (std::size_t index = 0; index < processes.size(); ++index) {

@@ -21,8 +21,8 @@ public:
     /// The whole of a benchmark program. Returns its exit status.
     [[nodiscard]] static int main(int argc, char** argv, const std::function<void(Suite&)>& addBenchmarks);
 
-    /// Counts `rate` (cycles per second), `p50_us`, `p99_us`, `cpu_us` (all client threads, per cycle) and, for
-    /// several processes, each one's `share_N` of the cycles.
+    /// Counts `rate` (cycles per second), `p50_us`, `p99_us`, `max_us`, `cpu_us` (all client threads, per cycle) and,
+    /// for several processes, each one's `share_N` of the cycles.
     void addOperation(const std::string& name, const Operation& operation, std::vector<Shape> shapes = {Shape{}});
 
     /// A benchmark with counters of its own.

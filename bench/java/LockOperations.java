@@ -1,6 +1,7 @@
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.redisson.api.RLock;
@@ -28,6 +29,7 @@ final class LockOperations {
             case "isLocked" -> onBusyLocks(run, RLock::isLocked);
             case "remainTimeToLive" -> onBusyLocks(run, lock -> lock.remainTimeToLive() > 0);
             case "forceUnlock" -> onOwnLocks(run, lock -> require(!lock.forceUnlock()));
+            case "failover" -> throughFailover(run);
             default -> throw new IllegalArgumentException("unknown operation " + run.operation());
         });
     }
@@ -53,6 +55,27 @@ final class LockOperations {
             stopwatch.repeat(() -> require(answersRightly.test(lock)));
             lock.unlockAsync(OTHER_OWNER).toCompletableFuture().join();
         });
+    }
+
+    private Meter.Caller throughFailover(Run run) {
+        var tries = new AtomicLong();
+        return (index, stopwatch) -> CompletableFuture.runAsync(() -> stopwatch.repeat(() -> {
+            while (!succeeds(redisson.getLock(run.ownName(index) + "{failover}" + tries.incrementAndGet()))) {
+                Thread.onSpinWait();
+            }
+        }), NEW_THREAD);
+    }
+
+    private static boolean succeeds(RLock lock) {
+        try {
+            if (!lock.tryLock()) {
+                return false;
+            }
+            lock.unlock();
+            return true;
+        } catch (RuntimeException outage) {
+            return false;
+        }
     }
 
     private Meter.Caller asynchronously(Run run) {

@@ -64,6 +64,26 @@ Operation onHotLock() {
     };
 }
 
+/// A cycle lasts until a lock succeeds. Each try has a new name in one slot, so none waits for a stranded lease.
+Tally throughFailover(const Run& run) {
+    const Client client = Client::create(run.config());
+    return measureThreads(run, [&](std::size_t caller, Stopwatch& stopwatch) {
+        std::size_t tries = 0;
+        const auto succeeds = [&] {
+            try {
+                const RLock lock = client.getLock(run.ownName(caller) + "{failover}" + std::to_string(++tries));
+                return lock.tryLock() && !lock.unlock();
+            } catch (const Error&) {
+                return false;
+            }
+        };
+        stopwatch.repeat([&] {
+            const Clock::time_point giveUpAt = Clock::now() + std::chrono::seconds{30};
+            while (!succeeds()) require(Clock::now() < giveUpAt, "the server did not come back");
+        });
+    });
+}
+
 }  // namespace
 
 void addBlockingLocks(Suite& suite) {
@@ -79,6 +99,7 @@ void addBlockingLocks(Suite& suite) {
     suite.addOperation("isLocked", onOwnLocks(askIsLocked, Holder::anotherClient));
     suite.addOperation("remainTimeToLive", onOwnLocks(askTimeToLive, Holder::anotherClient));
     suite.addOperation("forceUnlock", onOwnLocks(forceFreeLock));
+    suite.addOperation("failover", throughFailover);
 }
 
 }  // namespace kvlease::bench
