@@ -43,7 +43,7 @@ def _delay(contender: Contender, deployment: Deployment) -> float:
     master, replica = deployment.master, deployment.replica
     with ThreadPoolExecutor(1) as background:
         run = background.submit(contender.measure, FAILOVER, _SECONDS)
-        wait_until("the first lock", lambda: "cmdstat_hdel" in master.ask("INFO", "commandstats"))
+        wait_until("the first lock", lambda: "cmdstat_pexpire" in master.ask("INFO", "commandstats"))
         time.sleep(1)
         master.process.kill()
         killed = time.monotonic()
