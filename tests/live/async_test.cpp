@@ -402,18 +402,15 @@ using AsyncBacklog = SingleServerTest;
 
 TEST_F(AsyncBacklog, SpreadsOverAtMostIoThreadsConnections) {
     Config config = viaProxy(defaults(), patience);
-    const auto connectionsUsed = [&] {
-        const auto ranAScript = [](const std::string& line) { return line.find("cmd=evalsha") != std::string::npos; };
-        return static_cast<std::size_t>(std::ranges::count_if(redis().otherClients(), ranAScript));
-    };
     for (const std::size_t ioThreads : {1U, 3U}) {
         config.ioThreads = ioThreads;
-        ASSERT_TRUE(eventually([&] { return connections() == 0; }));
+        const std::string prefix = "backlog" + std::to_string(ioThreads) + ":";
+        const auto connectionsUsed = [&] { return proxy().connectionsThatSent(prefix); };
         const Client client = Client::create(config);
         proxy().injectIntoOpenConnections({Flow::replies, Effect::hold});
         std::vector<Result<bool>> results(2000);
         for (std::size_t index = 0; index < results.size(); ++index) {
-            client.getLock(std::to_string(index)).isLocked(results[index].handler());
+            client.getLock(prefix + std::to_string(index)).isLocked(results[index].handler());
         }
         EXPECT_TRUE(eventually([&] { return connectionsUsed() >= std::min<std::size_t>(ioThreads, 2); }));
         EXPECT_TRUE(throughout(aWhile, [&] { return connectionsUsed() <= ioThreads; }));

@@ -72,15 +72,15 @@ bool FaultProxy::hasTriggered() const {
     return traps_.empty();
 }
 
-bool FaultProxy::isHoldingBytes() const {
-    const std::scoped_lock guard{mutex_};
-    return std::ranges::any_of(
-        links_, [](const Link& link) { return !link.requests.queue.empty() || !link.replies.queue.empty(); });
-}
-
 std::size_t FaultProxy::connectionsAccepted() const {
     const std::scoped_lock guard{mutex_};
     return links_.size();
+}
+
+std::size_t FaultProxy::connectionsThatSent(std::string_view text) const {
+    const std::scoped_lock guard{mutex_};
+    const auto sentIt = [&](const Link& link) { return link.requests.transcript.find(text) != std::string::npos; };
+    return static_cast<std::size_t>(std::ranges::count_if(links_, sentIt));
 }
 
 std::size_t FaultProxy::timesSent(std::string_view text) const {

@@ -51,8 +51,8 @@ public:
 
     /// Whether every trigger has been seen.
     [[nodiscard]] bool hasTriggered() const;
-    [[nodiscard]] bool isHoldingBytes() const;
     [[nodiscard]] std::size_t connectionsAccepted() const;
+    [[nodiscard]] std::size_t connectionsThatSent(std::string_view text) const;
     /// How often clients have sent `text`, whether or not it was passed on.
     [[nodiscard]] std::size_t timesSent(std::string_view text) const;
 
