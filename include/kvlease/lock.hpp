@@ -95,11 +95,11 @@ public:
 
     /// Takes the lock as a `Lease`, however long that takes. Fails as `lock` does.
     template <detail::CallToken Token = detail::Blocking>
-    auto acquire(Token&& token = {}) const {
+    [[nodiscard]] auto acquire(Token&& token = {}) const {
         return take<detail::WhenStopped::fail>({}, {}, std::forward<Token>(token));
     }
     template <detail::CallToken Token = detail::Blocking>
-    auto acquire(FixedLease lease, Token&& token = {}) const {
+    [[nodiscard]] auto acquire(FixedLease lease, Token&& token = {}) const {
         return take<detail::WhenStopped::fail>({}, lease, std::forward<Token>(token));
     }
 
@@ -157,7 +157,7 @@ private:
     static constexpr Duration noWait = std::chrono::seconds::zero();
 
     template <detail::WhenStopped Stopped, class Token>
-    auto take(std::optional<Duration> wait, std::optional<FixedLease> lease, Token&& token) const {
+    [[nodiscard]] auto take(std::optional<Duration> wait, std::optional<FixedLease> lease, Token&& token) const {
         return detail::drive<detail::DecodeLease, Stopped>(detail::AcquireTask{target_, wait, lease},
                                                            std::forward<Token>(token));
     }

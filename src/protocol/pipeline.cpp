@@ -49,15 +49,18 @@ void writeScriptCall(std::span<Call* const> calls, std::string& output) {
 }  // namespace
 
 void Pipeline::write(CallQueue& queue, std::string& output, TimePoint now) {
-    taken_.clear();
+    CallQueue batch;
     bool mayGrant = false;
-    for (std::size_t bytes = 0; !queue.empty() && bytes < bytesPerWrite; queue.pop_front()) {
-        Call& call = queue.front();
-        bytes += call.request.keys.encoded().size() + call.request.arguments.encoded().size();
-        mayGrant = mayGrant || call.request.grantingReply;
-        taken_.push_back(&call);
+    for (std::size_t bytes = 0; !queue.empty() && bytes < bytesPerWrite;) {
+        const Request& request = queue.front().request;
+        bytes += request.keys.encoded().size() + request.arguments.encoded().size();
+        mayGrant = mayGrant || request.grantingReply;
+        batch.splice(batch.end(), queue, queue.begin());
     }
-    if (!std::ranges::is_sorted(taken_, {}, groupOf)) std::ranges::stable_sort(taken_, {}, groupOf);
+    const auto byGroup = [](const Call& left, const Call& right) { return groupOf(&left) < groupOf(&right); };
+    if (!std::is_sorted(batch.begin(), batch.end(), byGroup)) batch.sort(byGroup);
+    taken_.clear();
+    for (; !batch.empty(); batch.pop_front()) taken_.push_back(&batch.front());
 
     const Step check = mayGrant && replicas_ ? replicas_->firstStep(now) : Step::none;
     for (std::span<Call* const> rest = taken_; !rest.empty();) {

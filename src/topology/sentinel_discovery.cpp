@@ -16,7 +16,7 @@ constexpr Span gatherTime = std::chrono::milliseconds{250};
 Failure checkRole(const Address& address, const Reply& reply) {
     // Where ROLE is disabled the sentinels' word must do; a replica would still refuse every lock script.
     if (reply.type == Reply::Type::error) {
-        Failure failure = classifyServerError(reply.text);
+        const Failure failure = classifyServerError(reply.text);
         return failure.code == errc::unavailable ? failure : Failure{};
     }
     if (!reply.elements.empty() && reply.elements.front().text == "master") return {};
