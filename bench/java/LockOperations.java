@@ -86,7 +86,8 @@ final class LockOperations {
         };
     }
 
-    private static void cycleAsync(RLock lock, long owner, Meter.Stopwatch stopwatch, CompletableFuture<Void> finished) {
+    private static void cycleAsync(RLock lock, long owner, Meter.Stopwatch stopwatch,
+            CompletableFuture<Void> finished) {
         lock.lockAsync(owner).thenCompose(locked -> lock.unlockAsync(owner)).whenComplete((unlocked, failure) -> {
             if (failure != null) {
                 finished.completeExceptionally(failure);

@@ -9,7 +9,8 @@ import java.util.concurrent.CompletableFuture;
 final class Meter {
     private static final int BUCKETS_PER_E = 50;
     private static final int BUCKET_COUNT = 1250;
-    private static final OperatingSystemMXBean SYSTEM = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    private static final OperatingSystemMXBean SYSTEM =
+            ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
 
     private enum Phase { LEAD_IN, MEASURING, OVER }
 
@@ -66,6 +67,7 @@ final class Meter {
             long[] own = finished.join().latencies;
             Arrays.setAll(latencies, bucket -> latencies[bucket] + own[bucket]);
         }
-        return "{\"elapsed_ns\":" + elapsed + ",\"cpu_ns\":" + cpu + ",\"latencies\":" + Arrays.toString(latencies) + "}";
+        return "{\"elapsed_ns\":" + elapsed + ",\"cpu_ns\":" + cpu
+                + ",\"latencies\":" + Arrays.toString(latencies) + "}";
     }
 }
