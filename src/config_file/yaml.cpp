@@ -179,7 +179,7 @@ std::vector<Value> parse(std::string_view text, const Place& origin, std::option
     std::string masked = maskPlaceholders(text);
     // yaml-cpp lets an unclosed quote swallow the rest of a text that ends in a line break, but not in a comment.
     const std::size_t end = masked.find_last_not_of(" \t");
-    if (end != std::string::npos && masked[end] == '\n') masked.replace(end + 1, std::string::npos, "#");
+    if (end != std::string::npos && masked[end] == '\n') masked.erase(end + 1).push_back('#');
     TreeBuilder builder{masked, origin, firstLine};
     std::istringstream stream{masked};
     try {

@@ -84,6 +84,8 @@ void ReleaseCall::onReply(Reply reply) {
     }
 }
 
+bool ReleaseCall::delegateReading(const Caller::Errand& errand) { return queue_.offerToFirstWaiter(errand); }
+
 bool ReleaseCall::mayHaveReleased() const noexcept {
     return departure.mayBeReleased || (progress.mayHaveRun && progress.firstSentAt < departure.validUntil);
 }

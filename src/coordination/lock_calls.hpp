@@ -58,6 +58,9 @@ private:
     void onFailure(const Failure& failure) override;
     bool keepTrying(const Failure& failure) override;
 
+    [[nodiscard]] bool delegatesReading() const noexcept override { return successor && departure.caller; }
+    bool delegateReading(const Caller::Errand& errand) override;
+
     void onNotHeld();
     [[nodiscard]] bool mayHaveReleased() const noexcept;
     void tellCaller(const Failure& failure);

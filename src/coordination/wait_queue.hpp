@@ -46,6 +46,10 @@ public:
     void leave(Waiter& waiter);
     [[nodiscard]] bool hasWaiters() const noexcept { return !waiters_.empty(); }
 
+    [[nodiscard]] bool offerToFirstWaiter(const Caller::Errand& errand) {
+        return hasWaiters() && waiters_.front().takeErrand(errand);
+    }
+
     /// Ends `hold` and takes it off the server. `caller`, if any, is finished with the result.
     void release(Hold& hold, std::shared_ptr<Operation> caller);
     /// Returns false, and does nothing, if no release is under way.

@@ -25,14 +25,28 @@ TimePoint Monitor::fireTimers() {
     return alarmAt_;
 }
 
+/// A turn is over sooner than a thread can fall asleep and be woken, so a thread first waits for it awake.
+void Monitor::enter() {
+    constexpr Span longestSpin = std::chrono::microseconds{40};
+    bool entered = mutex_.try_lock();
+    if (!entered) {
+        const TimePoint giveUpAt = BootClock::now() + longestSpin;
+        while (!entered && BootClock::now() < giveUpAt)
+            entered = !occupied_.load(std::memory_order_relaxed) && mutex_.try_lock();
+    }
+    if (!entered) mutex_.lock();
+    occupied_.store(true, std::memory_order_relaxed);
+}
+
 Turn::Turn(Monitor& monitor, Caller* caller) : monitor_{monitor}, caller_{caller} {
-    monitor_.mutex_.lock();
+    monitor_.enter();
     monitor_.turn_ = this;
     monitor_.now_ = monitor_.readClock();
 }
 
 Turn::~Turn() {
     monitor_.turn_ = nullptr;
+    monitor_.occupied_.store(false, std::memory_order_relaxed);
     monitor_.mutex_.unlock();
     for (const auto& action : afterwards_) action();
     WakeBatch batch;

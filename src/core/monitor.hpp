@@ -7,6 +7,7 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include <atomic>
 #include <functional>
 
 #include <mutex>
@@ -73,8 +74,12 @@ public:
 private:
     friend class Turn;
 
+    void enter();
+
     const Clock clock_;
     std::mutex mutex_;
+    /// Only a hint, for threads that wait.
+    std::atomic<bool> occupied_ = false;
     Turn* turn_ = nullptr;
     TimePoint now_;
     TimerWheel timers_;

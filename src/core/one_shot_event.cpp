@@ -43,7 +43,7 @@ WakeBatch::~WakeBatch() {
 
 void OneShotEvent::set(WakeBatch& batch) {
     const std::uint32_t thread = state_.exchange(isSet);
-    if (thread == unset) return;
+    if (thread == unset || thread == isSet) return;
     const std::uint32_t index = thread / threadsPerGroup;
     auto group = std::ranges::find(batch.groups_, index, &WakeBatch::Group::index);
     if (group == batch.groups_.end()) group = batch.groups_.insert(group, {index, 0});

@@ -116,7 +116,8 @@ bool Connection::shouldGather(std::size_t queued) const noexcept {
 }
 
 void Connection::flushAfterTurn() {
-    if (node_.address.tls) {
+    // Behind calls to a distant server nothing gathers, so the hop to the loop is what lets a burst merge.
+    if (node_.address.tls || (pipeline_.callsInFlight() > 0 && fastestAnswer_ > nearbyServer)) {
         flushSoon();
     } else if (canFlush() && !std::exchange(flushPosted_, true)) {
         // In a turn of its own, so that whatever else this one queues goes along.
@@ -250,13 +251,22 @@ void Connection::lend(Call& call, Caller& caller) {
     CallQueue queue;
     queue.push_back(call);
     takeCalls(queue);
-    caller.assign([self = shared_from_this(), owed = pipeline_.repliesOwed()](Caller& borrower) {
-        self->exchangeDirectly(borrower, owed);
+    const std::size_t owed = pipeline_.repliesOwed();
+    std::shared_ptr<Call> delegating = call.delegatesReading() ? call.progress.keepAlive : nullptr;
+    caller.assign([self = shared_from_this(), owed, delegating = std::move(delegating)](Caller& borrower) {
+        self->unsent_.erase(0, self->transport_->sendNow(self->unsent_));
+        if (!delegating || !self->delegateReading(*delegating, owed)) self->readDirectly(borrower, owed);
     });
 }
 
-void Connection::exchangeDirectly(Caller& caller, std::size_t repliesOwed) {
-    unsent_.erase(0, transport_->sendNow(unsent_));
+bool Connection::delegateReading(Call& call, std::size_t repliesOwed) {
+    const Turn turn{context_.monitor};
+    return call.progress.stage == Call::Stage::sent &&
+           call.delegateReading(
+               [self = shared_from_this(), repliesOwed](Caller& reader) { self->readDirectly(reader, repliesOwed); });
+}
+
+void Connection::readDirectly(Caller& caller, std::size_t repliesOwed) {
     Failure failure;
     bool received = false;
     // One read for each reply at most, so that a trickle cannot keep the caller here.

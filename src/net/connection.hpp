@@ -72,7 +72,8 @@ private:
     void onRead(const Failure& failure, std::string_view bytes);
     void onWritten(const Failure& failure);
     void writeWithoutBlocking();
-    void exchangeDirectly(Caller& caller, std::size_t repliesOwed);
+    [[nodiscard]] bool delegateReading(Call& call, std::size_t repliesOwed);
+    void readDirectly(Caller& caller, std::size_t repliesOwed);
 
     void connect(const Address& address, Login login);
     void pump();

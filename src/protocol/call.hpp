@@ -3,6 +3,7 @@
 #include "core/backoff.hpp"
 #include "core/clock.hpp"
 #include "core/intrusive_list.hpp"
+#include "core/monitor.hpp"
 #include "core/pinned.hpp"
 #include "core/timer_wheel.hpp"
 
@@ -67,6 +68,11 @@ public:
     virtual void onFailure(const Failure& failure) = 0;
     /// Asked after each attempt that failed for a reason that may pass.
     [[nodiscard]] virtual bool keepTrying(const Failure& failure) = 0;
+
+    /// Whether some blocked thread needs the reply sooner than the one that sends the request does.
+    [[nodiscard]] virtual bool delegatesReading() const noexcept { return false; }
+    /// Offers that thread the errand of reading it, so that it wakes up while the server is still working.
+    [[nodiscard]] virtual bool delegateReading(const Caller::Errand& /*errand*/) { return false; }
 
     Request request;
     Traffic traffic;

@@ -48,6 +48,7 @@ void Operation::finish(Outcome outcome) {
     if (completion_) {
         runtime_.monitor().afterTurn([self = std::move(self)] { self->deliver(); });
     } else {
+        runtime_.monitor().setAfterTurn(woken_);
         runtime_.monitor().setAfterTurn(delivered_);
     }
 }
@@ -56,6 +57,16 @@ void Operation::abort(Failure failure) {
     if (!keepAlive_) return;
     finish({std::move(failure)});
     onAborted();
+}
+
+bool Operation::takeErrand(const Caller::Errand& errand) {
+    if (!keepAlive_ || completion_ || errand_) return false;
+    errand_ = errand;
+    runtime_.monitor().afterTurn([self = keepAlive_] {
+        WakeBatch batch;
+        self->woken_.set(batch);
+    });
+    return true;
 }
 
 void Operation::deliver() {
@@ -83,6 +94,9 @@ Outcome runBlocking(const std::shared_ptr<Operation>& operation, const std::stop
         operation->begin();
     }
     const std::stop_callback onStop{stop, [&] { cancelOperation(*operation); }};
+    caller.runErrands();
+    operation->woken_.wait();
+    if (operation->errand_) operation->errand_(caller);
     caller.runErrands();
     operation->delivered_.wait();
     return std::move(operation->outcome_);

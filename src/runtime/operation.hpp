@@ -28,6 +28,8 @@ public:
     // During a turn. Only the first `finish` or `abort` counts.
     void finish(Outcome outcome);
     void abort(Failure failure);
+    /// Wakes the blocked caller to run `errand`. False for an asynchronous call, and for any errand after the first.
+    [[nodiscard]] bool takeErrand(const Caller::Errand& errand);
 
 protected:
     virtual void start() = 0;
@@ -49,6 +51,9 @@ private:
     /// Null for a blocking call, which waits for `delivered_` instead.
     std::unique_ptr<Completion> completion_;
     OneShotEvent delivered_;
+    /// Set by an errand, or else just before `delivered_`.
+    OneShotEvent woken_;
+    Caller::Errand errand_;
 };
 
 }  // namespace kvlease::detail
