@@ -57,7 +57,7 @@ private:
 
 /// Runs handlers wherever they complete: the only way for user code to get onto an I/O thread.
 struct StubExecutor {
-    /// If false it discards them, as an `io_context` does that is destroyed.
+    /// If false it discards them.
     bool runsHandlers = true;
 
     template <class Function>
@@ -353,6 +353,21 @@ TEST_P(Async, HandlerOnThePoolMayBlockOnTheClientAndThenDestroyIt) {
     });
     EXPECT_TRUE(done.value());
     EXPECT_TRUE(pending.code() == errc::closed);
+    deleteKey();
+}
+
+TEST_P(Async, ContextDestroyedBeforeTheClientDropsItsHandlersAndCancelsTheirCalls) {
+    storeForeignHold();
+    const RLock lock = newLock();
+    const auto captured = std::make_shared<bool>(false);
+    {
+        asio::io_context shortLived;
+        lock.acquire(asio::bind_executor(shortLived, [captured](error_code, const Lease&) { *captured = true; }));
+        awaitSleepingWaiter();
+    }
+    EXPECT_EQ(captured.use_count(), 1);
+    EXPECT_FALSE(*captured);
+    EXPECT_TRUE(eventually([&] { return subscribers() == 0; }));
     deleteKey();
 }
 

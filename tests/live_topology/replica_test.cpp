@@ -79,6 +79,16 @@ TEST_F(ReplicaAcknowledgement, GrantUnconfirmedAfterSlavesSyncTimeoutIsUndoneAnd
     }
 }
 
+TEST_F(ReplicaAcknowledgement, LoneCallerLoadsAFlushedScriptWithoutStalling) {
+    const RLock lock = newLock(patient());
+    for (int round = 0; round < 20; ++round) {  // the later rounds do their own I/O
+        std::ignore = redis().run({"SCRIPT", "FLUSH"});
+        const Stopwatch watch;
+        lock.acquire().release();
+        ASSERT_TRUE(watch.elapsed() < promptly);
+    }
+}
+
 TEST_F(ReplicaAcknowledgement, WaitingCallTriesAgainUntilAReplicaConfirms) {
     Config config = impatient();
     config.retryInterval = 10ms;
