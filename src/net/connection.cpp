@@ -218,7 +218,8 @@ void Connection::onRead(const Failure& failure, std::string_view bytes) {
     const Failure readFailure = failure ? failure : reader_.feed(bytes, replies_);
     const Turn turn{context_.monitor};
     reading_ = false;
-    if (owesReply()) fastestAnswer_ = std::min(fastestAnswer_, context_.monitor.now() - quietSince_);
+    if (std::exchange(awaitsFirstAnswer_, false))
+        fastestAnswer_ = std::min(fastestAnswer_, context_.monitor.now() - quietSince_);
     quietSince_ = context_.monitor.now();
     dispatchReplies(readFailure);
     pump();
@@ -245,48 +246,6 @@ void Connection::dispatchReplies(const Failure& parseFailure) {
     if (parseFailure && state_ != State::closed) fail(parseFailure);
 }
 
-void Connection::lend(Call& call, Caller& caller) {
-    state_ = State::lent;
-    borrowed_ = true;
-    CallQueue queue;
-    queue.push_back(call);
-    takeCalls(queue);
-    const std::size_t owed = pipeline_.repliesOwed();
-    std::shared_ptr<Call> delegating = call.delegatesReading() ? call.progress.keepAlive : nullptr;
-    caller.assign([self = shared_from_this(), owed, delegating = std::move(delegating)](Caller& borrower) {
-        self->unsent_.erase(0, self->transport_->sendNow(self->unsent_));
-        if (!delegating || !self->delegateReading(*delegating, owed)) self->readDirectly(borrower, owed);
-    });
-}
-
-bool Connection::delegateReading(Call& call, std::size_t repliesOwed) {
-    const Turn turn{context_.monitor};
-    return call.progress.stage == Call::Stage::sent &&
-           call.delegateReading(
-               [self = shared_from_this(), repliesOwed](Caller& reader) { self->readDirectly(reader, repliesOwed); });
-}
-
-void Connection::readDirectly(Caller& caller, std::size_t repliesOwed) {
-    Failure failure;
-    bool received = false;
-    // One read for each reply at most, so that a trickle cannot keep the caller here.
-    for (std::size_t reads = 0; unsent_.empty() && !failure && std::max(reads, replies_.size()) < repliesOwed;
-         ++reads) {
-        const std::string_view bytes = transport_->receiveBriefly();
-        if (bytes.empty()) break;
-        received = true;
-        failure = reader_.feed(bytes, replies_);
-    }
-
-    const Turn turn{context_.monitor, &caller};
-    if (!endBorrowing()) return;
-    if (received) quietSince_ = context_.monitor.now();
-    // Parked before the reply is dispatched, so that the request that follows from it can be lent the same socket.
-    state_ = !failure && replies_.size() == repliesOwed ? State::parked : State::onLoop;
-    dispatchReplies(failure);
-    if (state_ == State::onLoop || (isParked() && owesReply())) returnToLoop();
-}
-
 void Connection::returnToLoop() {
     state_ = State::onLoop;
     runOnLoop([this] { pump(); });
@@ -294,6 +253,7 @@ void Connection::returnToLoop() {
 
 void Connection::expectReply() {
     if (owesReply()) return;
+    awaitsFirstAnswer_ = true;
     quietSince_ = context_.monitor.now();
     context_.monitor.scheduleBy(healthTimer_, quietSince_ + options_.patience);
 }

@@ -113,6 +113,8 @@ private:
     bool flushPosted_ = false;
     /// Some thread is using the socket outside any turn and outside Asio, and closes it if that is due by then.
     bool borrowed_ = false;
+    /// Only the first answer after a quiet spell shows the round trip; pipelined ones follow each other closely.
+    bool awaitsFirstAnswer_ = false;
     Span fastestAnswer_ = Span::max();
     Timer healthTimer_{[this] { checkHealth(); }};
     /// When bytes last arrived, or the server last began to owe some.
