@@ -8,7 +8,7 @@ namespace kvlease::detail {
 
 namespace {
 
-/// What callbacks and the logger still get when waiting for releases has used up the whole timeout.
+/// What callbacks still get when waiting for releases has used up the whole timeout.
 constexpr Span leastDrainTime = std::chrono::milliseconds{100};
 
 }  // namespace
@@ -46,7 +46,7 @@ void Engine::shutdown() {
         self->stopping_.set_value();
         self->runtime_.callbacks().drain(deadline);
         self->watchdog_.drain(deadline);
-        self->runtime_.log().drain(std::max(deadline, BootClock::now() + leastDrainTime));
+        self->runtime_.log().drain(std::max(deadline, BootClock::now() + Log::briefDrain));
     };
     if (EventLoops::onIoThread()) {
         WorkerPool{1}.post(std::move(finish));  // an I/O thread can neither wait for replies nor join itself

@@ -129,6 +129,8 @@ std::error_code unlockForThisThread(const LockTarget& target) noexcept {
     const Runtime& runtime = target.engine->runtime();
     if (failure && !runtime.inForkedChild()) {
         runtime.log().warn("cannot unlock {}: {}: {}", quote(target.key), failure.cause, failure.errorCode().message());
+        // No shutdown is left to wait for this message.
+        if (runtime.isClosed()) runtime.log().drain(BootClock::now() + Log::briefDrain);
     }
     return failure.errorCode();
 }

@@ -20,6 +20,9 @@ namespace kvlease::detail {
 /// may log. When the backlog is full, messages are dropped and counted. Copies share one queue. Thread-safe.
 class Log {
 public:
+    /// How long a slow logger may hold up its caller where nothing else sets a limit.
+    static constexpr Span briefDrain = std::chrono::milliseconds{100};
+
     /// Without a logger, warnings go to standard error.
     explicit Log(std::shared_ptr<spdlog::logger> logger);
 

@@ -58,7 +58,7 @@ void Pipeline::write(CallQueue& queue, std::string& output, TimePoint now) {
         batch.splice(batch.end(), queue, queue.begin());
     }
     const auto byGroup = [](const Call& left, const Call& right) { return groupOf(&left) < groupOf(&right); };
-    if (!std::is_sorted(batch.begin(), batch.end(), byGroup)) batch.sort(byGroup);
+    if (!std::ranges::is_sorted(batch, byGroup)) batch.sort(byGroup);
     taken_.clear();
     for (; !batch.empty(); batch.pop_front()) taken_.push_back(&batch.front());
 

@@ -169,8 +169,9 @@ void NodeRouter::onErrorReply(Call& call, const std::string& error, bool shared)
         dispatchTo(call, node != nullptr ? node : route(call));
         return;
     }
-    // One key that is forbidden, or in mid-migration, makes the server refuse the whole script call.
-    if (shared && (kind == "NOPERM" || kind == "TRYAGAIN")) {
+    // One key that is forbidden, or in mid-migration, makes the server refuse the whole script call. Redis 6 says
+    // ASK for that, which the keys that have not moved must not follow: on the target they would look free.
+    if (shared && (kind == "NOPERM" || kind == "TRYAGAIN" || kind == "ASK")) {
         progress.sendAlone = true;
         dispatch(call);
         return;
