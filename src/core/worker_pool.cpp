@@ -15,12 +15,10 @@ public:
     State(std::size_t maxThreads, ErrorHandler onError) : maxThreads_{maxThreads}, onError_{std::move(onError)} {}
 
     void post(std::function<void()> task) {
-        {
-            const std::scoped_lock guard{mutex_};
-            tasks_.push_back(std::move(task));
-            startThreadIfAllAreBusy();
-        }
-        workArrived_.notify_one();
+        const std::scoped_lock guard{mutex_};
+        tasks_.push_back(std::move(task));
+        if (hasStandby_ && busy_ == 0) standbyNeeded_.notify_one();
+        summonStandby();
     }
 
     std::size_t backlog() {
@@ -31,19 +29,29 @@ public:
     void drain(TimePoint deadline) {
         std::unique_lock guard{mutex_};
         draining_ = true;
-        workArrived_.notify_all();
+        summons_.notify_all();
         const std::size_t ownThread = poolOfThisThread == this ? 1 : 0;
         threadEnded_.wait_for(guard, deadline - BootClock::now(), [&] { return threads_ == ownThread; });
     }
 
 private:
     static constexpr std::chrono::seconds idleLifetime{10};
+    static constexpr std::chrono::microseconds standbyTime{200};
+    static constexpr std::size_t quickTasksPerStandby = 4;
     static inline thread_local const State* poolOfThisThread = nullptr;
 
-    void startThreadIfAllAreBusy() {
-        if (tasks_.empty() || busy_ < threads_ || threads_ == maxThreads_) return;
+    /// While tasks wait, one thread that is in no task watches the queue.
+    void summonStandby() {
+        if (tasks_.empty() || hasStandby_) return;
+        if (idle_ > 0) {
+            hasStandby_ = summoned_ = true;
+            summons_.notify_one();
+            return;
+        }
+        if (threads_ == maxThreads_) return;
         try {
             std::thread{[self = shared_from_this()] { self->work(); }}.detach();
+            hasStandby_ = true;
             ++threads_;
         } catch (const std::system_error& error) {
             // The task waits for a running thread, or for the next post to try again.
@@ -54,20 +62,42 @@ private:
     void work() {
         poolOfThisThread = this;
         std::unique_lock guard{mutex_};
-        while (workArrived_.wait_for(guard, idleLifetime, [&] { return !tasks_.empty() || draining_; }) &&
-               !tasks_.empty()) {
-            std::function<void()> task = std::move(tasks_.front());
-            tasks_.pop_front();
-            ++busy_;
-            startThreadIfAllAreBusy();
-            guard.unlock();
-            run(task);
-            task = nullptr;  // its destructor may run user code too
-            guard.lock();
-            --busy_;
-        }
+        do {
+            standBy(guard);
+            while (!tasks_.empty()) runNext(guard);
+        } while (awaitSummons(guard));
         --threads_;
         threadEnded_.notify_all();
+    }
+
+    /// Joins in only if the others are slow. Quick tasks go faster on one thread than on several that contend.
+    void standBy(std::unique_lock<std::mutex>& guard) {
+        while (busy_ > 0 && !tasks_.empty()) {
+            const std::size_t before = taken_;
+            standbyNeeded_.wait_for(guard, standbyTime, [&] { return busy_ == 0 && !tasks_.empty(); });
+            if (taken_ - before < quickTasksPerStandby) break;
+        }
+        hasStandby_ = false;
+    }
+
+    void runNext(std::unique_lock<std::mutex>& guard) {
+        std::function<void()> task = std::move(tasks_.front());
+        tasks_.pop_front();
+        ++taken_;
+        ++busy_;
+        summonStandby();
+        guard.unlock();
+        run(task);
+        task = nullptr;  // its destructor may run user code too
+        guard.lock();
+        --busy_;
+    }
+
+    bool awaitSummons(std::unique_lock<std::mutex>& guard) {
+        ++idle_;
+        summons_.wait_for(guard, idleLifetime, [&] { return summoned_ || draining_; });
+        --idle_;
+        return std::exchange(summoned_, false);
     }
 
     void run(const std::function<void()>& task) const {
@@ -83,11 +113,16 @@ private:
     const std::size_t maxThreads_;
     const ErrorHandler onError_;
     std::mutex mutex_;
-    std::condition_variable workArrived_;
+    std::condition_variable summons_;
+    std::condition_variable standbyNeeded_;
     std::condition_variable threadEnded_;
     std::deque<std::function<void()>> tasks_;
     std::size_t threads_ = 0;
     std::size_t busy_ = 0;
+    std::size_t idle_ = 0;
+    std::size_t taken_ = 0;
+    bool hasStandby_ = false;
+    bool summoned_ = false;
     bool draining_ = false;
 };
 

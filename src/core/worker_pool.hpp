@@ -11,8 +11,8 @@
 
 namespace kvlease::detail {
 
-/// Threads for work that may block for ever: user code and name lookups. A thread is started only when work is
-/// waiting and all others are inside a task, and none is ever joined, so a stuck task holds up nobody. Thread-safe.
+/// Threads for work that may block for ever: user code and name lookups. A further thread joins in when work is waiting
+/// behind slow tasks, and none is ever joined, so a stuck task holds the others up for a moment only. Thread-safe.
 class WorkerPool : Pinned {
 public:
     static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
