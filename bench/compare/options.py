@@ -30,7 +30,7 @@ def parse_options() -> Options:
     names = [*(workload.name for workload in WORKLOADS), *FOOTPRINTS, FAILOVER.name]
     parser = argparse.ArgumentParser(
         description="Measures kvlease beside its peers on a throw-away redis-server, and prints a Markdown report. "
-        "A full run takes about five minutes. The exit status is 1 if a kvlease run fails, not if it is slow.",
+        "A full run takes about seven minutes. The exit status is 1 if a kvlease run fails, not if it is slow.",
         epilog="A quick look: %(prog)s -w 'threads-*' -c kvlease,floor -r 2 -s 1",
     )
     add = parser.add_argument
