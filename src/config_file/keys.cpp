@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <stdexcept>
 #include <type_traits>
 
 namespace kvlease::detail::config_file {
@@ -25,11 +26,11 @@ Type& field(Draft& draft, Type Owner::* member) {
     if constexpr (std::is_same_v<Owner, Config>) {
         return draft.config.*member;
     } else {
-        const auto asOwner = []<class Servers>(Servers& servers) -> Owner* {
-            if constexpr (std::is_base_of_v<Owner, Servers>) return &servers;
-            return nullptr;
+        const auto asOwner = []<class Servers>(Servers& servers) -> Owner& {
+            if constexpr (std::is_base_of_v<Owner, Servers>) return servers;
+            throw std::logic_error{"a configuration key was applied outside its scope"};
         };
-        return std::visit(asOwner, draft.config.servers)->*member;
+        return std::visit(asOwner, draft.config.servers).*member;
     }
 }
 

@@ -155,10 +155,10 @@ void Pipeline::readAnswers(const Frame& frame, Reply reply) {
         Call& call = *answered[index].call;
         Reply& own = itemized ? reply.elements[index] : reply;
         if (frame.step != Step::none && own.type == Reply::Type::integer && own.integer == call.request.grantingReply) {
-            unchecked_.push_back({answered[index], std::move(own)});
+            unchecked_.push_back({answered[index], std::exchange(own, {})});
             ++grantsHeldBack_;
         } else {
-            sink_.onAttemptAnswered(call, shared ? Reply{own} : std::move(own), shared);
+            sink_.onAttemptAnswered(call, shared ? own : std::exchange(own, {}), shared);
         }
     }
 }
