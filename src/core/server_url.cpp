@@ -16,6 +16,7 @@ namespace kvlease::detail {
 namespace {
 
 constexpr std::uint16_t defaultPort = 6379;
+constexpr std::size_t longestHost = 255;
 
 [[noreturn]] void refuse(std::string_view reason) {
     throw Error{
@@ -45,10 +46,16 @@ bool isHostCharacter(char character) {
 
 Address parseSocketPath(std::string_view path) {
     if (path.empty() || path.size() >= sizeof(sockaddr_un::sun_path)) refuse("the socket's path is empty or too long");
+    if (path.find('\0') != std::string_view::npos) refuse("the socket's path holds a null byte");
     return {.host = std::string{path}};
 }
 
 }  // namespace
+
+bool isHost(std::string_view text) {
+    return !text.empty() && text.size() <= longestHost && std::ranges::all_of(text, isHostCharacter) &&
+           std::ranges::count(text, ':') != 1;
+}
 
 Address parseAddress(std::string_view text) {
     Address address{.port = defaultPort};
@@ -59,9 +66,7 @@ Address parseAddress(std::string_view text) {
     }
     if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
     if (text.empty()) refuse("the host is missing");
-    if (!std::ranges::all_of(text, isHostCharacter) || std::ranges::count(text, ':') == 1) {
-        refuse("the host is neither a name nor an IP address");
-    }
+    if (!isHost(text)) refuse("the host is neither a name nor an IP address");
     address.host = text;
     return address;
 }

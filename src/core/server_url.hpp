@@ -33,6 +33,9 @@ struct ServerUrl {
 /// Throws `errc::invalidConfig`. The message never repeats the URL, which may hold a password.
 [[nodiscard]] ServerUrl parseServerUrl(std::string_view url);
 
+/// Whether `text` has the form of a host name or an IP address, without brackets.
+[[nodiscard]] bool isHost(std::string_view text);
+
 /// Reads `host[:port]`, and throws as `parseServerUrl` does.
 [[nodiscard]] Address parseAddress(std::string_view text);
 

@@ -43,7 +43,8 @@ constexpr auto byPhrase = std::to_array<Rule>({
 
 Failure classifyServerError(std::string_view text) {
     // Redis 6 puts a script's position first: "@user_script: 9: -OOM command not allowed".
-    const std::string_view original = contains(text, "@user_script") ? splitOnce(text, ": -").second : text;
+    const bool isWrapped = text.starts_with("ERR ") && contains(text, "@user_script");
+    const std::string_view original = isWrapped ? splitOnce(text, ": -").second : text;
     const std::string_view firstWord = splitOnce(original.empty() ? text : original, " ").first;
 
     const auto* rule = std::ranges::find(byFirstWord, firstWord, &Rule::text);

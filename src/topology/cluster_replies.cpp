@@ -4,6 +4,7 @@
 #include "protocol/hash_slot.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <limits>
 #include <map>
 #include <utility>
@@ -21,6 +22,7 @@ Failure readEndpoint(std::string_view host, std::int64_t port, const Address& as
                 "a cluster node announces no host name, though cluster-preferred-endpoint-type is hostname; "
                 "set its cluster-announce-hostname"};
     }
+    if (!host.empty() && !isHost(host)) return malformed("host of a cluster node");
     if (port <= 0 || port > std::numeric_limits<std::uint16_t>::max()) return malformed("port of a cluster node");
     address =
         applyNat(nat, {host.empty() ? asked.host : std::string{host}, static_cast<std::uint16_t>(port), asked.tls});
@@ -33,18 +35,27 @@ Failure readNode(const Reply& node, const Address& asked, const NatMapper& nat, 
     return readEndpoint(node.elements[0].text, node.elements[1].integer, asked, nat, address);
 }
 
+/// Marks the slots from `first` to `last`. False if that is no range, or one of them has an owner already.
+bool claimSlots(const Reply& first, const Reply& last, std::bitset<slotCount>& owned) {
+    if (first.type != Reply::Type::integer || last.type != Reply::Type::integer) return false;
+    if (first.integer < 0 || first.integer > last.integer || last.integer >= slotCount) return false;
+    for (auto slot = static_cast<std::size_t>(first.integer); std::cmp_less_equal(slot, last.integer); ++slot) {
+        if (owned[slot]) return false;
+        owned.set(slot);
+    }
+    return true;
+}
+
 }  // namespace
 
 Failure readClusterSlots(const Reply& reply, const Address& asked, const NatMapper& nat, std::vector<Shard>& shards) {
     if (reply.type != Reply::Type::array) return malformed("reply to CLUSTER SLOTS");
     std::map<Address, Shard> byMaster;
+    std::bitset<slotCount> owned;
     for (const Reply& range : reply.elements) {
         // First slot, last slot, the master, then its replicas.
         const std::vector<Reply>& parts = range.elements;
-        if (parts.size() < 3 || parts[0].integer < 0 || parts[0].integer > parts[1].integer ||
-            parts[1].integer >= slotCount) {
-            return malformed("range in CLUSTER SLOTS");
-        }
+        if (parts.size() < 3 || !claimSlots(parts[0], parts[1], owned)) return malformed("range in CLUSTER SLOTS");
         Address master;
         if (Failure failure = readNode(parts[2], asked, nat, master)) return failure;
         const auto [entry, isNew] = byMaster.try_emplace(master, Shard{.master = master, .slots = {}});

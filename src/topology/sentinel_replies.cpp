@@ -18,7 +18,7 @@ std::string_view field(const Reply& instance, std::string_view name) {
 
 std::optional<Address> makeAddress(std::string_view host, std::string_view port) {
     const std::uint16_t number = parseNumber<std::uint16_t>(port).value_or(0);
-    if (host.empty() || number == 0) return std::nullopt;
+    if (!isHost(host) || number == 0) return std::nullopt;
     return Address{std::string{host}, number};
 }
 

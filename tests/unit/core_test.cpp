@@ -218,6 +218,11 @@ TEST(ServerUrl, AddressesSurviveARoundTrip) {
     EXPECT_EQ(parseAddress("[::1]").toString(), "[::1]:6379");
 }
 
+TEST(ServerUrl, HostOrPathThatTheSystemWouldNotTakeWholeIsRefused) {
+    EXPECT_THROW((void)parseServerUrl(std::string{"redis+uds:///run/redis.sock"} + '\0' + "x"), Error);
+    EXPECT_THROW((void)parseServerUrl("redis://" + std::string(256, 'a')), Error);
+}
+
 TEST(ServerUrl, MalformedOneIsRefusedWithoutRepeatingThePassword) {
     for (const char* url :
          {"", "secret@host", "http://:secret@host", "redis://:secret@", "redis://:secret", "redis://user:secret",

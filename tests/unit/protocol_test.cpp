@@ -72,6 +72,7 @@ TEST(ServerError, IsSortedByItsCauseAndKeepsTheServersWords) {
         {"READONLY You can't write script: abc, on @user_script:9.", errc::unavailable},
         {"ERR Error running script (call to f_1): @user_script:9: @user_script: 9: -OOM command", errc::outOfMemory},
         {"ERR WAIT cannot be used with replica instances", errc::unavailable},
+        {"WRONGTYPE of the key @user_script: -OOM", errc::wrongType},
         {"BUSYKEY Target key name already exists.", errc::serverError},
         {"ERR unknown command 'OOM'", errc::serverError},
         {"", errc::serverError}};

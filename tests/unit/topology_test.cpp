@@ -80,6 +80,18 @@ TEST_F(ClusterReplies, MalformedSlotMapIsAProtocolError) {
     }
 }
 
+TEST_F(ClusterReplies, SlotWithTwoOwnersOrWithoutANumberIsAProtocolError) {
+    EXPECT_EQ(readSlots(array({range(0, 5, {node("a", 1)}), range(5, 9, {node("b", 2)})})).code, errc::protocolError);
+    EXPECT_EQ(readSlots(array({array({text("5"), integer(9), node("a", 1)})})).code, errc::protocolError);
+}
+
+TEST_F(ClusterReplies, HostThatIsNoNameOrAddressIsNeverDialled) {
+    for (const std::string& host : Strings{"a\nb", "a b", "a:b", {'a', '\0', 'b'}, std::string(256, 'a')}) {
+        EXPECT_EQ(readSlots(array({range(0, 1, {node(host, 1)})})).code, errc::protocolError) << host;
+        EXPECT_EQ(redirect("MOVED 1 " + host + ":1").failure.code, errc::protocolError) << host;
+    }
+}
+
 TEST_F(ClusterReplies, OnlyAskIsATemporaryRedirect) {
     const Redirect ask = redirect("ASK 16383 ::1:7001");
     EXPECT_TRUE(ask.isTemporary);
@@ -110,7 +122,8 @@ Reply texts(const Strings& words) {
 
 TEST(SentinelReplies, MasterAddressNeedsAHostAndAValidPort) {
     EXPECT_EQ(readMasterAddress(texts({"a", "6380"})), (Address{"a", 6380}));
-    for (const Reply& bad : {Reply{}, texts({"a"}), texts({"", "1"}), texts({"a", "0"}), texts({"a", "65536"})}) {
+    for (const Reply& bad :
+         {Reply{}, texts({"a"}), texts({"", "1"}), texts({"a\tb", "1"}), texts({"a", "0"}), texts({"a", "65536"})}) {
         EXPECT_FALSE(readMasterAddress(bad));
     }
 }
