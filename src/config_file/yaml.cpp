@@ -1,6 +1,7 @@
 #include "config_file/yaml.hpp"
 
 #include "config_file/placeholders.hpp"
+#include "config_file/strings.hpp"
 #include "core/text.hpp"
 
 #include <fmt/core.h>
@@ -15,6 +16,7 @@
 #include <set>
 #include <sstream>
 #include <system_error>
+#include <utility>
 
 namespace kvlease::detail::config_file {
 
@@ -22,6 +24,19 @@ namespace {
 
 constexpr std::size_t mostValues = 50'000;
 constexpr std::size_t deepestNesting = 64;
+/// JSON needs three marks for each value.
+constexpr std::size_t mostPunctuation = 3 * mostValues;
+
+/// yaml-cpp scans a `[]` or `{}` to its end before it reports any of it, and keeps hundreds of bytes for each mark.
+std::size_t countPunctuation(std::string_view text) {
+    std::size_t count = 0;
+    for (std::size_t index = 0; index < text.size(); ++index) {
+        const std::string_view next = text.substr(index + 1, 1);
+        const bool startsItem = text[index] == '-' && !std::ranges::any_of(next, isNameCharacter);
+        if (startsItem || contains("[]{},:?&*!\"'", text.substr(index, 1))) ++count;
+    }
+    return count;
+}
 
 /// Empty for no tag, and for YAML's own tags, which change nothing here.
 std::string bareTag(std::string_view tag) {
@@ -66,7 +81,10 @@ public:
 
     [[nodiscard]] std::vector<Value> takeDocuments() { return std::move(documents_); }
 
-    void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+    void OnDocumentStart(const YAML::Mark& mark) override {
+        // At a stray comma, yaml-cpp reports empty documents without end.
+        if (std::exchange(documentStart_, mark.pos) == mark.pos) throw YAML::ParserException{mark, "stray punctuation"};
+    }
     void OnDocumentEnd() override {}
     void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
         add(make(Value::Kind::null, mark, ""), anchor);
@@ -112,8 +130,11 @@ private:
     /// The parser does not report a scalar's style.
     [[nodiscard]] bool startsLiteralBlock(const YAML::Mark& mark) const {
         const std::size_t start = lineStarts_.at(static_cast<std::size_t>(mark.line));
-        const std::size_t style = text_.find_first_of("|>\"'\n", start + static_cast<std::size_t>(mark.column));
-        return style != std::string_view::npos && text_[style] == '|';
+        constexpr std::size_t roomForTagAndAnchor = 256;
+        const std::string_view ahead =
+            text_.substr(std::min(start + static_cast<std::size_t>(mark.column), text_.size()), roomForTagAndAnchor);
+        const std::size_t style = ahead.find_first_of("|>\"'\n");
+        return style != std::string_view::npos && ahead[style] == '|';
     }
 
     Value make(Value::Kind kind, const YAML::Mark& mark, std::string_view tag) {
@@ -170,12 +191,16 @@ private:
     std::vector<Collection> open_;
     std::map<YAML::anchor_t, Value> anchors_;
     std::vector<Value> documents_;
+    int documentStart_ = -1;
     std::size_t values_ = 0;
     std::size_t bytes_ = 0;
 };
 
 std::vector<Value> parse(std::string_view text, const Place& origin, std::optional<int> firstLine) {
     if (text.size() > sizeLimit) origin.refuse("a configuration must not be larger than 1 MiB");
+    if (countPunctuation(text) > mostPunctuation) {
+        origin.refuse(fmt::format("too much punctuation: at most {} brackets, quotes and the like", mostPunctuation));
+    }
     std::string masked = maskPlaceholders(text);
     // yaml-cpp lets an unclosed quote swallow the rest of a text that ends in a line break, but not in a comment.
     const std::size_t end = masked.find_last_not_of(" \t");

@@ -37,6 +37,11 @@ TEST_F(ConfigSyntax, UnclosedQuoteDoesNotSwallowTheRest) {
     EXPECT_TRUE(refused(single("") + "password: 'hunter2\n  ", "not valid YAML"));
 }
 
+TEST_F(ConfigSyntax, StrayCommaIsNamedAsTheCause) {
+    EXPECT_TRUE(refused(",", ":1: not valid YAML (stray punctuation)"));
+    EXPECT_TRUE(refused("{\"singleServerConfig\": {}\n},\n", ":2: not valid YAML (stray punctuation)"));
+}
+
 TEST_F(ConfigSyntax, SlipsAroundAPasswordDoNotRevealIt) {
     for (const std::string slip :
          {"password:hunter2", "password: a,hunter2", "password: *hunter2", "password: !hunter2 ", "password: {hunter2}",
