@@ -136,6 +136,9 @@ struct Config {
     std::size_t ioThreads = 1;
     /// Further calls fail with `errc::queueFull`. Waiters count; releases and renewals are never refused.
     std::size_t maxPendingCalls = 200'000;
+    /// The most memory that one reply may take; a larger one fails with `errc::protocolError`. The default has room for
+    /// the largest string that Redis accepts by default.
+    std::size_t maxReplyBytes = std::size_t{513} << 20;
 
     /// Where messages go, from a thread of their own. Without one, warnings go to standard error.
     std::shared_ptr<spdlog::logger> logger;

@@ -183,6 +183,7 @@ constexpr auto keys = std::to_array<Key>({
     {"nettyThreads", in::anywhere, setThreads<&Config::ioThreads>},
     {"ioThreads", in::anywhere, setThreads<&Config::ioThreads>},
     {"maxPendingCalls", in::anywhere, set<readCount, &Config::maxPendingCalls>},
+    {"maxReplyBytes", in::anywhere, set<readCount, &Config::maxReplyBytes>},
 
     {"sslEnableEndpointIdentification", in::sections, set<readEndpointIdentification, &Config::sslVerificationMode>},
     {"sslVerificationMode", in::anywhere, set<readVerificationMode, &Config::sslVerificationMode>},

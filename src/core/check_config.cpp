@@ -18,6 +18,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t mostThreads = 1024;
+/// Room for the replies that the client needs for itself, such as INFO's.
+constexpr std::size_t leastReplyBytes = std::size_t{64} * 1024;
 
 void require(bool condition, const std::string& complaint) {
     if (!condition) throw Error{errc::invalidConfig, complaint};
@@ -160,6 +162,7 @@ Config checkConfig(Config config) {
     checkCount("threads", config.threads, 1, mostThreads);
     checkCount("ioThreads", config.ioThreads, 1, mostThreads);
     checkCount("maxPendingCalls", config.maxPendingCalls, 1);
+    checkCount("maxReplyBytes", config.maxReplyBytes, leastReplyBytes);
     return config;
 }
 

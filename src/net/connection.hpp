@@ -123,7 +123,7 @@ private:
 
     // Used outside turns, by whoever is reading or writing.
     std::string sending_;
-    ReplyReader reader_;
+    ReplyReader reader_{context_.config.maxReplyBytes};
     std::vector<Reply> replies_;
 };
 

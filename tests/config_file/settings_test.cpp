@@ -17,6 +17,7 @@ checkLockSyncedSlaves: false
 slavesSyncTimeout: 11
 minSyncedSlaves: 2
 maxPendingCalls: 12
+maxReplyBytes: 100000
 nameMapper: !<org.redisson.config.PrefixNameMapper> {prefix: "app:"}
 singleServerConfig:
   clientName: orders
@@ -36,6 +37,7 @@ singleServerConfig:
     EXPECT_EQ(config.slavesSyncTimeout, 11ms);
     EXPECT_EQ(config.minSyncedSlaves, 2U);
     EXPECT_EQ(config.maxPendingCalls, 12U);
+    EXPECT_EQ(config.maxReplyBytes, 100'000U);
     EXPECT_EQ(config.nameMapper("x"), "app:x");
     EXPECT_EQ(config.clientName, "orders");
     EXPECT_EQ(config.database, 3);

@@ -84,6 +84,7 @@ TEST_F(Settings, WrongOneIsNamedBeforeAnythingConnects) {
         {"threads", [](Config& config) { config.threads = 0; }},
         {"ioThreads", [](Config& config) { config.ioThreads = 0; }},
         {"maxPendingCalls", [](Config& config) { config.maxPendingCalls = 0; }},
+        {"maxReplyBytes", [](Config& config) { config.maxReplyBytes = 1000; }},
         {"connectionPoolSize", [](Config& config) { config.useSingleServer().connectionPoolSize = 0; }},
         {"connectionMinimumIdleSize", [](Config& config) { config.useSingleServer().connectionMinimumIdleSize = 65; }}};
     for (const auto& [setting, makeMistake] : mistakes) {
