@@ -1,0 +1,3 @@
+kvlease_add_tests(kvlease_limits_tests client_limits_test.cpp config_limits_test.cpp reply_limits_test.cpp)
+target_include_directories(kvlease_limits_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(kvlease_limits_tests PRIVATE kvlease_test_support)
