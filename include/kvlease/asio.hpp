@@ -111,7 +111,8 @@ template <class Decode, class Handler>
 std::unique_ptr<Completion> makeCompletion(Handler handler, const std::shared_ptr<Operation>& operation) {
     namespace asio = boost::asio;
     using Executor = asio::associated_executor_t<Handler>;
-    if constexpr (std::is_same_v<Executor, asio::system_executor>) {
+    using NoExecutor = asio::associated_executor_t<void (*)()>;  // which type this is depends on Boost's version
+    if constexpr (std::is_same_v<Executor, NoExecutor> || std::is_same_v<Executor, asio::system_executor>) {
         return std::make_unique<PoolCompletion<Decode, Handler>>(std::move(handler));
     } else if constexpr (asio::can_query_v<const Executor&, asio::execution::context_t>) {
         asio::execution_context& context =

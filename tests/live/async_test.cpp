@@ -72,7 +72,7 @@ class Async : public ContractTest {
 public:
     /// `use_future` runs on Asio's own threads, which never end. Start them before threads are counted.
     static void SetUpTestSuite() {
-        asio::post([] {});
+        asio::post(asio::system_executor{}, [] {});
     }
 
 protected:
