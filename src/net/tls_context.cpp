@@ -102,7 +102,12 @@ ssl_st* TlsContext::newSession(const std::string& host, bool hostIsIpAddress) co
     std::unique_ptr<SSL, void (*)(SSL*)> session{::SSL_new(context_.get()), ::SSL_free};
     if (!session) return nullptr;
     if (!hostIsIpAddress && SSL_set_tlsext_host_name(session.get(), host.c_str()) != 1) return nullptr;
-    if (checksName_ && ::SSL_set1_host(session.get(), host.c_str()) != 1) return nullptr;
+    if (checksName_) {
+        X509_VERIFY_PARAM* const expected = ::SSL_get0_param(session.get());
+        const int result = hostIsIpAddress ? ::X509_VERIFY_PARAM_set1_ip_asc(expected, host.c_str())
+                                           : ::X509_VERIFY_PARAM_set1_host(expected, host.c_str(), host.size());
+        if (result != 1) return nullptr;
+    }
     return session.release();
 }
 

@@ -51,7 +51,9 @@ CertificateAuthority::Certificate CertificateAuthority::sign(const Key& key, int
     ::X509_gmtime_adj(::X509_getm_notAfter(made), secondsPerDay);
     ::X509_set_pubkey(made, key.get());
     // The path makes each subject unique.
-    ::X509_NAME_add_entry_by_txt(::X509_get_subject_name(made), "description", MBSTRING_ASC, bytesOf(file), -1, -1, 0);
+    const std::shared_ptr<X509_NAME> subject{::X509_NAME_new(), ::X509_NAME_free};
+    ::X509_NAME_add_entry_by_txt(subject.get(), "description", MBSTRING_ASC, bytesOf(file), -1, -1, 0);
+    ::X509_set_subject_name(made, subject.get());
     ::X509_set_issuer_name(made, ::X509_get_subject_name(own_ ? own_.get() : made));
 
     const std::shared_ptr<X509_EXTENSION> added{::X509V3_EXT_conf_nid(nullptr, nullptr, extension, value.c_str()),
