@@ -1,5 +1,3 @@
-find_package(benchmark CONFIG REQUIRED)
-
 add_library(kvlease_bench_harness STATIC
   harness/meter.cpp harness/options.cpp harness/processes.cpp harness/suite.cpp harness/tally.cpp harness/usage.cpp)
 target_include_directories(kvlease_bench_harness PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")

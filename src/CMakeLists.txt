@@ -19,7 +19,6 @@ set_target_properties(kvlease PROPERTIES
 target_compile_features(kvlease PUBLIC cxx_std_20)
 target_include_directories(kvlease
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<BUILD_INTERFACE:${generated_include}>"
-         "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
   PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(kvlease
   PUBLIC Threads::Threads Boost::headers

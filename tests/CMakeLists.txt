@@ -1,4 +1,3 @@
-find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 # kvlease_add_tests(NAME SOURCE... [EXCEPT PATTERNS]) builds one GoogleTest binary and gives CTest each of its tests

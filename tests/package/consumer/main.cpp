@@ -1,4 +1,4 @@
-// Takes a lock through the installed package, blocking and asynchronously, on the server at 127.0.0.1:PORT.
+// Takes a lock as a user of the library, blocking and asynchronously, on the server at 127.0.0.1:PORT.
 
 #include <kvlease/asio.hpp>
 
@@ -40,5 +40,5 @@ int main(int argc, char** argv) {
         std::cerr << "consumer: " << error.what() << '\n';
         return 1;
     }
-    std::cout << "consumer: took and released a lock through the installed package\n";
+    std::cout << "consumer: took and released a lock\n";
 }

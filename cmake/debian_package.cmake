@@ -1,0 +1,18 @@
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_PACKAGE_CONTACT "The kvlease maintainers" CACHE STRING "The Maintainer field of the Debian package")
+set(CPACK_PACKAGE_DESCRIPTION "The C++20 headers and library, with files for CMake and pkg-config.")
+set(CPACK_DEBIAN_PACKAGE_NAME libkvlease-dev)
+set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+
+if(BUILD_SHARED_LIBS)
+  list(JOIN kvlease_shared_depends ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+else()
+  list(JOIN kvlease_static_depends ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+endif()
+
+include(CPack)
