@@ -1,18 +1,17 @@
--- Restarts the lease of each lock that its owner still holds. It never creates a key.
--- KEYS[i]  lock hash, owner -> hold count
--- ARGV     for each lock: owner id, lease in ms (0 only checks the owner)
--- Returns  for each lock: 1 if held, 0 if not, or an error
+-- Renews each lock that its owner still holds, and can record a re-entry. It never creates a key or shortens a lease.
+-- KEYS     lock hash, owner -> hold count
+-- ARGV     owner id, least lease left in ms (0 only checks the owner),
+--          hold count (absolute, so a resend counts once; 0 leaves it)
+-- Returns  1 if held, 0 if not
+local each = require('shared.each')
 local from_master = require('shared.from_master')
-local call = redis.pcall
+local last_at_least = require('shared.last_at_least')
 
-local function renew(lock, owner, lease)
-  local held = call('HEXISTS', lock, owner)
-  if held ~= 1 or lease == '0' then return from_master(lock, held) end
-  return call('PEXPIRE', lock, lease)
-end
-
-local results = {}
-for i = 1, #KEYS do
-  results[i] = renew(KEYS[i], ARGV[2 * i - 1], ARGV[2 * i])
-end
-return results
+return each(1, 3, function(lock, owner, lease, count)
+  if redis.call('HEXISTS', lock, owner) == 0 then return from_master(lock, 0) end
+  -- The stored count only informs, so a full server may refuse it.
+  local counted = count ~= '0' and redis.pcall('HSET', lock, owner, count) == 0
+  if lease == '0' then return counted and 1 or from_master(lock, 1) end
+  last_at_least(lock, lease)
+  return 1
+end)

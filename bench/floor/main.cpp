@@ -28,7 +28,7 @@ Tally lockAndUnlock(const Run& run) {
 
     return measureThreads(run, [&](std::size_t caller, Stopwatch& stopwatch) {
         const std::string key = run.ownName(caller);
-        const std::string channel = std::string{detail::plainLock.channelPrefix} + ":{" + key + '}';
+        const std::string channel = std::string{detail::PlainLock::channelPrefix} + ":{" + key + '}';
         const Exchange granted{{"EVALSHA", scripts::lockAcquire.sha1, "1", key, owner, lease}, "*1\r\n:-2\r\n"};
         const Exchange released{{"EVALSHA", scripts::lockRelease.sha1, "1", key, owner, channel}, "*1\r\n:0\r\n"};
 

@@ -26,6 +26,7 @@
 #include <boost/system/error_code.hpp>
 
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -42,44 +43,68 @@ struct SignatureFor<void> {
 };
 
 template <class Decode>
-using Decoded = std::invoke_result_t<Decode, Outcome&>;
+struct Initiation {
+    template <class Handler, class Task>
+    void operator()(Handler handler, Task task) {
+        start(std::move(handler), makeOperation(std::move(task)));
+    }
+
+    template <class Handler>
+    void start(Handler handler, const std::shared_ptr<Operation>& operation);
+
+    Decode decode;
+};
 
 template <class Decode, class Handler>
-void invokeHandler(Handler handler, Outcome& outcome) {
-    boost::system::error_code code;
-    if (outcome.failure.code == errc::cancelled) {
-        code = boost::asio::error::operation_aborted;
-    } else if (outcome.failure) {
-        code = outcome.failure.errorCode();
+void invokeHandler(Decode decode, Handler handler, Outcome& outcome) {
+    using Result = Decoded<Decode>;
+    std::optional<std::conditional_t<std::is_void_v<Result>, bool, Result>> result;
+    try {
+        if constexpr (!std::is_void_v<Result>) {
+            if (!outcome.failure) result.emplace(decode(outcome));
+        } else if (!outcome.failure) {
+            decode(outcome);
+        }
+    } catch (const FollowUp& next) {
+        Initiation<Decode>{std::move(decode)}.start(std::move(handler), next.operation);
+        return;
+    } catch (const Error& error) {
+        outcome.failure.code = static_cast<errc>(error.code().value());
     }
-    if constexpr (std::is_void_v<Decoded<Decode>>) {
+
+    boost::system::error_code code = outcome.failure.errorCode();
+    if (outcome.failure.code == errc::cancelled) code = boost::asio::error::operation_aborted;
+    if constexpr (std::is_void_v<Result>) {
         std::move(handler)(code);
     } else {
-        std::move(handler)(code, Decode{}(outcome));
+        std::move(handler)(code, result ? *std::move(result) : Result{});
     }
 }
 
 template <class Decode, class Handler>
 class PoolCompletion final : public Completion {
 public:
-    explicit PoolCompletion(Handler handler) : handler_{std::move(handler)} {}
+    PoolCompletion(Decode decode, Handler handler) : decode_{std::move(decode)}, handler_{std::move(handler)} {}
 
     [[nodiscard]] bool needsCallbackPool() const noexcept override { return true; }
-    void complete(Outcome outcome) override { invokeHandler<Decode>(std::move(handler_), outcome); }
+    void complete(Outcome outcome) override { invokeHandler(std::move(decode_), std::move(handler_), outcome); }
 
 private:
+    [[no_unique_address]] Decode decode_;
     Handler handler_;
 };
 
 template <class Decode, class Handler>
 class ExecutorCompletion final : public Completion {
 public:
-    explicit ExecutorCompletion(Handler handler) : executor_{trackWork(handler)}, handler_{std::move(handler)} {}
+    ExecutorCompletion(Decode decode, Handler handler)
+        : executor_{trackWork(handler)}, decode_{std::move(decode)}, handler_{std::move(handler)} {}
 
     [[nodiscard]] bool needsCallbackPool() const noexcept override { return false; }
     void complete(Outcome outcome) override {
-        boost::asio::post(executor_, [handler = std::move(handler_), outcome = std::move(outcome)]() mutable {
-            invokeHandler<Decode>(std::move(handler), outcome);
+        boost::asio::post(executor_, [decode = std::move(decode_), handler = std::move(handler_),
+                                      outcome = std::move(outcome)]() mutable {
+            invokeHandler(std::move(decode), std::move(handler), outcome);
         });
     }
 
@@ -91,6 +116,7 @@ private:
     }
 
     decltype(trackWork(std::declval<const Handler&>())) executor_;
+    [[no_unique_address]] Decode decode_;
     Handler handler_;
 };
 
@@ -108,44 +134,44 @@ private:
 };
 
 template <class Decode, class Handler>
-std::unique_ptr<Completion> makeCompletion(Handler handler, const std::shared_ptr<Operation>& operation) {
+std::unique_ptr<Completion> makeCompletion(Decode decode, Handler handler,
+                                           const std::shared_ptr<Operation>& operation) {
     namespace asio = boost::asio;
     using Executor = asio::associated_executor_t<Handler>;
     using NoExecutor = asio::associated_executor_t<void (*)()>;  // which type this is depends on Boost's version
     if constexpr (std::is_same_v<Executor, NoExecutor> || std::is_same_v<Executor, asio::system_executor>) {
-        return std::make_unique<PoolCompletion<Decode, Handler>>(std::move(handler));
+        return std::make_unique<PoolCompletion<Decode, Handler>>(std::move(decode), std::move(handler));
     } else if constexpr (asio::can_query_v<const Executor&, asio::execution::context_t>) {
         asio::execution_context& context =
             asio::query(asio::get_associated_executor(handler), asio::execution::context);
         return asio::use_service<HandlerService>(context).keeper.keep(
-            std::make_unique<ExecutorCompletion<Decode, Handler>>(std::move(handler)), operation);
+            std::make_unique<ExecutorCompletion<Decode, Handler>>(std::move(decode), std::move(handler)), operation);
     } else {
-        return std::make_unique<ExecutorCompletion<Decode, Handler>>(std::move(handler));
+        return std::make_unique<ExecutorCompletion<Decode, Handler>>(std::move(decode), std::move(handler));
     }
 }
 
 template <class Decode>
-struct Initiation {
-    template <class Handler, class Task>
-    void operator()(Handler handler, Task task) const {
-        const std::shared_ptr<Operation> operation = makeOperation(std::move(task));
-        // Before the start, after which the handler may run and its signal be gone at any moment.
-        if (auto slot = boost::asio::get_associated_cancellation_slot(handler); slot.is_connected()) {
-            slot.assign([weak = std::weak_ptr{operation}](boost::asio::cancellation_type type) {
-                const std::shared_ptr<Operation> pending = weak.lock();
-                if (pending && type != boost::asio::cancellation_type::none) cancelOperation(*pending);
-            });
-        }
-        runAsync(operation, makeCompletion<Decode>(std::move(handler), operation));
+template <class Handler>
+void Initiation<Decode>::start(Handler handler, const std::shared_ptr<Operation>& operation) {
+    // Before the start, after which the handler may run and its signal be gone at any moment.
+    if (auto slot = boost::asio::get_associated_cancellation_slot(handler); slot.is_connected()) {
+        slot.assign([weak = std::weak_ptr{operation}](boost::asio::cancellation_type type) {
+            const std::shared_ptr<Operation> pending = weak.lock();
+            if (pending && type != boost::asio::cancellation_type::none) cancelOperation(*pending);
+        });
     }
-};
+    runAsync(operation, makeCompletion(std::move(decode), std::move(handler), operation));
+}
 
 template <class PlainToken>
 struct IncludeKvleaseAsioHppToPass {
     template <class Decode, class Task, class Token>
-    static auto launch(Task task, Token&& token) {  // NOLINT(cppcoreguidelines-missing-std-forward): Asio forwards it
+    // NOLINTNEXTLINE(cppcoreguidelines-missing-std-forward): Asio forwards it
+    static auto launch(Task task, Token&& token, Decode decode) {
         using Signature = typename SignatureFor<Decoded<Decode>>::Type;
-        return boost::asio::async_initiate<Token, Signature>(Initiation<Decode>{}, token, std::move(task));
+        return boost::asio::async_initiate<Token, Signature>(Initiation<Decode>{std::move(decode)}, token,
+                                                             std::move(task));
     }
 };
 

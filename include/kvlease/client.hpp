@@ -1,16 +1,29 @@
 #pragma once
 
 #include <kvlease/config.hpp>
-#include <kvlease/detail/lock_target.hpp>
+#include <kvlease/count_down_latch.hpp>
+#include <kvlease/detail/target.hpp>
+#include <kvlease/fenced_lock.hpp>
+#include <kvlease/leader_election.hpp>
 #include <kvlease/lock.hpp>
+#include <kvlease/multi_lock.hpp>
+#include <kvlease/permit_expirable_semaphore.hpp>
+#include <kvlease/rate_limiter.hpp>
+#include <kvlease/read_write_lock.hpp>
+#include <kvlease/semaphore.hpp>
+#include <kvlease/token_bucket.hpp>
 
+#include <array>
+#include <concepts>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace kvlease {
 
-/// The connections, the watchdog and the identity that a process's locks share. Move-only and thread-safe.
+/// The connections, the watchdog and the identity that a process's objects share. Move-only and thread-safe.
 class Client {
 public:
     /// Connects. Throws `Error` as soon as a setting is found wrong, or the server refuses the connection or login.
@@ -22,9 +35,49 @@ public:
     Client& operator=(Client&& other) noexcept;
     ~Client() { shutdown(); }
 
-    /// Does no I/O. Throws `Error` if `name` is empty or, on a cluster, has braces that form no hash tag.
-    [[nodiscard]] RLock getLock(std::string_view name) const {
-        return RLock{detail::makeLockTarget(engine(), detail::plainLock, name)};
+    // No factory does I/O. Each throws `Error` if `name` is empty or, on a cluster, has braces that form no hash tag.
+    // All clients must use a name for the same kind of object.
+
+    [[nodiscard]] RLock getLock(std::string_view name) const { return RLock{target(detail::plainLock, name)}; }
+    [[nodiscard]] RFairLock getFairLock(std::string_view name) const {
+        return RFairLock{target(detail::fairLock, name)};
+    }
+    [[nodiscard]] RFencedLock getFencedLock(std::string_view name) const {
+        return RFencedLock{target(detail::fencedLock, name)};
+    }
+    [[nodiscard]] RReadWriteLock getReadWriteLock(std::string_view name) const {
+        return RReadWriteLock{target(detail::writeLock, name)};
+    }
+
+    // NOLINTNEXTLINE(readability-convert-member-functions-to-static): Redisson's is a member
+    [[nodiscard]] RMultiLock getMultiLock(std::span<const RLock> locks) const { return RMultiLock{locks}; }
+    template <std::derived_from<RLock>... Locks>
+    [[nodiscard]] RMultiLock getMultiLock(const RLock& first, const Locks&... rest) const {
+        return getMultiLock(std::array{first, static_cast<const RLock&>(rest)...});
+    }
+
+    /// `candidate` is what `getLeader` calls this one; by default, the client's id.
+    [[nodiscard]] RLeaderElection getLeaderElection(std::string_view name, std::string_view candidate = {}) const {
+        return RLeaderElection{
+            target(detail::leadership, name, detail::Words::of(candidate.empty() ? getId() : candidate))};
+    }
+
+    [[nodiscard]] RSemaphore getSemaphore(std::string_view name) const {
+        return RSemaphore{target(detail::semaphore, name)};
+    }
+    [[nodiscard]] RPermitExpirableSemaphore getPermitExpirableSemaphore(std::string_view name) const {
+        return RPermitExpirableSemaphore{target(detail::leasedPermits, name)};
+    }
+    /// On a cluster, a latch's name must have no braces at all.
+    [[nodiscard]] RCountDownLatch getCountDownLatch(std::string_view name) const {
+        return RCountDownLatch{target(detail::latch, name)};
+    }
+    [[nodiscard]] RRateLimiter getRateLimiter(std::string_view name) const {
+        return RRateLimiter{target(detail::rateLimiter, name)};
+    }
+    /// Also throws if `limit` is not positive.
+    [[nodiscard]] RTokenBucket getTokenBucket(std::string_view name, const TokenRate& limit) const {
+        return RTokenBucket{target(detail::tokenBucket, name, detail::TokenBucket::settingsFor(limit))};
     }
 
     /// The UUID that starts the owner id of each of this client's holds.
@@ -37,6 +90,11 @@ public:
     [[nodiscard]] bool isShutdown() const noexcept;
 
 private:
+    [[nodiscard]] detail::SharedTarget target(const detail::Kind& kind, std::string_view name,
+                                              detail::Words settings = {}) const {
+        return detail::makeTarget(engine(), kind, name, std::move(settings));
+    }
+
     explicit Client(std::shared_ptr<detail::Engine> engine) noexcept;
 
     /// Throws `errc::closed` if this client has been moved from.

@@ -28,6 +28,9 @@ enum class errc {
     closed,                ///< The client has been shut down.
     forked,                ///< The client was created before a `fork()`, and this is the child.
     wouldDeadlock,         ///< A blocking call was made on one of the client's I/O threads.
+    lockUpgrade,    ///< The thread asked for a lock that one of its own holds excludes, as a reader does a writer.
+    notConfigured,  ///< The rate limiter has no rate.
+    undecodable,    ///< The stored bytes are not a value of the codec.
 };
 
 [[nodiscard]] const std::error_category& errorCategory() noexcept;

@@ -7,4 +7,3 @@
 #include <kvlease/duration.hpp>
 #include <kvlease/error.hpp>
 #include <kvlease/lease.hpp>
-#include <kvlease/lock.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kvlease/detail/decoders.hpp>
 #include <kvlease/detail/driver.hpp>
 #include <kvlease/detail/hold_handle.hpp>
 #include <kvlease/detail/tasks.hpp>
@@ -8,7 +9,10 @@
 #include <memory>
 #include <optional>
 #include <stop_token>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 namespace kvlease {
 
@@ -26,12 +30,32 @@ public:
     /// Its callbacks run on a thread of their own, and may block.
     [[nodiscard]] std::stop_token lost() const;
 
-    /// Empty for kinds of lock that issue no token, `RLock` among them.
+    /// Higher than that of every earlier hold. Only `RFencedLock` and `RLeaderElection` issue one.
     [[nodiscard]] std::optional<std::int64_t> fencingToken() const noexcept;
+
+    /// The ids of an `RPermitExpirableSemaphore`'s permits, as Java shows them; empty for other holds.
+    [[nodiscard]] std::vector<std::string> permitIds() const;
+
+    /// The hold on the lock of that name within an `RMultiLock`'s; empty if there is none.
+    [[nodiscard]] LeaseView member(std::string_view name) const noexcept;
+
+    [[nodiscard]] friend const std::shared_ptr<detail::Hold>& holdOf(const LeaseView& view) noexcept {
+        return view.hold_;
+    }
 
 private:
     std::shared_ptr<detail::Hold> hold_;
 };
+
+class Lease;
+
+namespace detail {
+
+struct DecodeLease {
+    Lease operator()(Outcome& outcome) const noexcept;
+};
+
+}  // namespace detail
 
 /// Owns one hold, on whichever thread or coroutine frame it is moved to. It never re-enters.
 /// Destroying or overwriting it starts the release, and neither throws nor waits for the reply.
@@ -46,6 +70,7 @@ public:
     [[nodiscard]] std::optional<std::int64_t> fencingToken() const noexcept { return view().fencingToken(); }
 
     [[nodiscard]] LeaseView view() const noexcept { return LeaseView{hold_.get()}; }
+    operator LeaseView() const& noexcept { return view(); }
 
     /// Releases the hold and waits for the server to confirm it. The lease is empty afterwards, whatever happens.
     ///
@@ -56,16 +81,19 @@ public:
         return detail::drive<detail::DecodeNothing>(detail::ReleaseTask{std::move(hold_)}, std::forward<Token>(token));
     }
 
+    /// Turns a write lock's hold into a read hold with the same lease time, and lets no writer in between: `Lease`.
+    /// This lease is empty afterwards, and after a failure nothing is held.
+    ///
+    /// Fails    as `release` does. With any other kind of hold it fails with `errc::invalidArgument`, and keeps it.
+    template <detail::CallToken Token = detail::Blocking>
+    [[nodiscard]] auto downgrade(Token&& token = {}) {
+        return detail::drive<detail::DecodeLease>(detail::DowngradeTask{hold_}, std::forward<Token>(token));
+    }
+
 private:
     detail::HoldHandle hold_;
 };
 
-namespace detail {
-
-struct DecodeLease {
-    Lease operator()(Outcome& outcome) const noexcept { return Lease{std::move(outcome.hold)}; }
-};
-
-}  // namespace detail
+inline Lease detail::DecodeLease::operator()(Outcome& outcome) const noexcept { return Lease{std::move(outcome.hold)}; }
 
 }  // namespace kvlease

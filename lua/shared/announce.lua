@@ -1,6 +1,6 @@
--- Tells a lock's waiters that it is free, and returns how many clients heard it, or nil if the channel is forbidden.
--- On a cluster with sharded pub/sub, the command to use follows the arguments of the last lock.
-return function(channel, arguments_per_lock)
-  local heard = redis.pcall(ARGV[#KEYS * arguments_per_lock + 1] or 'PUBLISH', channel, '0')
-  return type(heard) == 'number' and heard or nil
+-- Wakes an object's waiters. Returns how many clients heard it, or -2 if the channel is forbidden.
+-- On a cluster with sharded pub/sub, the command to use follows the arguments of the last request.
+return function(channel, payload)
+  local heard = redis.pcall(ARGV[#ARGV] == 'SPUBLISH' and 'SPUBLISH' or 'PUBLISH', channel, payload)
+  return type(heard) == 'number' and heard or -2
 end

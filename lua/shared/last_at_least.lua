@@ -1,5 +1,7 @@
--- Makes a lock's lease last at least `lease` ms. It always writes, so that a WAIT after it has something to wait for.
-return function(lock, lease)
-  local remaining = redis.call('PTTL', lock)
-  return redis.pcall('PEXPIRE', lock, remaining > tonumber(lease) and string.format('%d', remaining) or lease)
+-- Makes a key last at least `lease` ms, and returns how long it has. It always writes, so that a WAIT after it has
+-- something to wait for.
+return function(key, lease)
+  local longest = math.max(redis.call('PTTL', key), tonumber(lease))
+  redis.call('PEXPIRE', key, string.format('%d', longest))
+  return longest
 end

@@ -1,9 +1,5 @@
 #include "coordination/engine.hpp"
 
-#include <fmt/format.h>
-#include <boost/uuid/random_generator.hpp>
-#include <boost/uuid/uuid_io.hpp>
-
 namespace kvlease::detail {
 
 namespace {
@@ -12,16 +8,6 @@ namespace {
 constexpr Span leastDrainTime = std::chrono::milliseconds{100};
 
 }  // namespace
-
-std::string Engine::makeId() { return boost::uuids::to_string(boost::uuids::random_generator{}()); }
-
-Claim Engine::makeClaim(LeaseTerms terms) {
-    const fmt::format_int serial{++claims_};
-    Claim claim{.terms = terms};
-    claim.owner.reserve(id_.size() + 1 + serial.size());
-    claim.owner.append(id_).append(1, ':').append(serial.data(), serial.size());
-    return claim;
-}
 
 void Engine::shutdown() {
     if (shutdownBegan_.exchange(true)) {
@@ -35,7 +21,8 @@ void Engine::shutdown() {
         const Turn turn{runtime_.monitor()};
         runtime_.refuseWork();
         watchdog_.loseAll("the client was shut down");
-        queues_.whenEmpty([releasesDone] { releasesDone->set_value(); });
+        runtime_.whenNonePending(
+            [this, releasesDone] { queues_.whenEmpty([releasesDone] { releasesDone->set_value(); }); });
     }
     auto finish = [self = shared_from_this(), releasesDone] {
         const Span timeout = self->runtime_.config().timeout;

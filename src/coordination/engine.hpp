@@ -1,11 +1,12 @@
 #pragma once
 
+#include "coordination/owner_ids.hpp"
 #include "coordination/wait_queues.hpp"
 #include "coordination/watchdog.hpp"
 #include "runtime/runtime.hpp"
 
 #include <atomic>
-#include <cstdint>
+
 #include <future>
 #include <memory>
 #include <string>
@@ -24,22 +25,18 @@ public:
     [[nodiscard]] Runtime& runtime() noexcept { return runtime_; }
     [[nodiscard]] Watchdog& watchdog() noexcept { return watchdog_; }
     [[nodiscard]] WaitQueues& queues() noexcept { return queues_; }
-    [[nodiscard]] const std::string& id() const noexcept { return id_; }
-
-    /// During a turn.
-    [[nodiscard]] Claim makeClaim(LeaseTerms terms);
+    [[nodiscard]] OwnerIds& ownerIds() noexcept { return ownerIds_; }
+    [[nodiscard]] const std::string& id() const noexcept { return ownerIds_.client(); }
 
     /// Outside any turn. It must be called before the last reference goes.
     void shutdown();
 
 private:
-    [[nodiscard]] static std::string makeId();
-
-    const std::string id_ = makeId();
+    OwnerIds ownerIds_;
     Runtime runtime_;
     WaitQueues queues_;
-    Watchdog watchdog_{runtime_, [this](const LockTarget& target) { queues_.wakeSoon(target); }};
-    std::uint64_t claims_ = 0;
+    Watchdog watchdog_{runtime_, [this](const Target& target) { queues_.wakeSoon(target); }};
+
     std::atomic<bool> shutdownBegan_ = false;
     std::promise<void> stopping_;
     const std::shared_future<void> stopped_ = stopping_.get_future();

@@ -7,12 +7,15 @@
 
 namespace kvlease::detail {
 
-Hold::Hold(SharedTarget lock, Claim granted, TimePoint sentAt, TimePoint now, TimePoint localRunBegan)
+Hold::Hold(SharedTarget lock, Claim won, TimePoint sentAt, TimePoint now, TimePoint localRunBegan)
     : target{std::move(lock)},
-      claim{std::move(granted)},
+      claim{std::move(won)},
       grantedAt{now},
       localRunSince{localRunBegan},
       validUntil_{validityEnd(sentAt, claim.terms.length)} {}
+
+Hold::Hold(SharedTarget multiLock, std::vector<std::shared_ptr<Hold>> parts)
+    : target{std::move(multiLock)}, claim{}, members{std::move(parts)} {}
 
 bool Hold::isValid() noexcept {
     Runtime& runtime = target->engine->runtime();

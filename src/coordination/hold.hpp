@@ -1,38 +1,23 @@
 #pragma once
 
 #include "core/clock.hpp"
+#include "core/intrusive_list.hpp"
 #include "core/pinned.hpp"
 #include "core/timer_wheel.hpp"
 
-#include <kvlease/detail/lock_target.hpp>
+#include <kvlease/detail/target.hpp>
 
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <span>
 #include <stop_token>
-#include <string>
 #include <string_view>
+#include <vector>
 
 namespace kvlease::detail {
 
 class Call;
-
-/// What a caller asks the server for.
-struct LeaseTerms {
-    std::chrono::milliseconds length{};
-    bool renewed = false;
-
-    bool operator==(const LeaseTerms&) const = default;
-};
-
-/// A lock as one owner id asks for it. Every claim has a fresh id, so a late command cannot touch a newer hold.
-struct Claim {
-    std::string owner;
-    LeaseTerms terms;
-    /// Set with the grant, by the kinds of lock that issue one.
-    std::optional<std::int64_t> fencingToken;
-};
 
 /// How long a lease that was requested at `sentAt` can be trusted. The margin covers clock drift.
 [[nodiscard]] constexpr TimePoint validityEnd(TimePoint sentAt, Span lease) noexcept {
@@ -40,9 +25,11 @@ struct Claim {
 }
 
 /// One grant. `isValid` is thread-safe and the constants never change; the rest belongs to the watchdog.
-class Hold : public std::enable_shared_from_this<Hold>, Pinned {
+class Hold : public std::enable_shared_from_this<Hold>, public ListHook<Hold>, Pinned {
 public:
-    Hold(SharedTarget lock, Claim granted, TimePoint sentAt, TimePoint now, TimePoint localRunBegan);
+    Hold(SharedTarget lock, Claim won, TimePoint sentAt, TimePoint now, TimePoint localRunBegan);
+    /// A multi-lock's. It only groups `parts`, which are renewed, valid and released each by itself.
+    Hold(SharedTarget multiLock, std::vector<std::shared_ptr<Hold>> parts);
 
     /// Once this has answered false, no renewal can revive the hold.
     [[nodiscard]] bool isValid() noexcept;
@@ -54,6 +41,7 @@ public:
     const TimePoint grantedAt;
     /// Since when the lock has gone from one local holder to the next without being free.
     const TimePoint localRunSince;
+    const std::vector<std::shared_ptr<Hold>> members;
 
 private:
     friend class Watchdog;
@@ -67,9 +55,16 @@ private:
     std::string_view lossCause_;
     /// Created when someone first asks for the token.
     std::stop_source lost_{std::nostopstate};
+    /// Those of the multi-locks that it is a member of.
+    std::vector<std::stop_source> groupsLost_;
     Timer timer_;
     TimePoint renewAt_ = never;
     std::shared_ptr<Call> renewal_;
 };
+
+/// A multi-lock's members, or else the hold itself.
+[[nodiscard]] inline std::span<const std::shared_ptr<Hold>> partsOf(const std::shared_ptr<Hold>& hold) noexcept {
+    return hold->members.empty() ? std::span{&hold, 1} : hold->members;
+}
 
 }  // namespace kvlease::detail

@@ -1,38 +1,94 @@
 #pragma once
 
+#include "coordination/waiter.hpp"
+#include "core/intrusive_list.hpp"
 #include "core/pinned.hpp"
 
-#include <kvlease/detail/lock_target.hpp>
+#include <kvlease/detail/target.hpp>
+
+#include <boost/container/small_vector.hpp>
 
 #include <functional>
 #include <memory>
-
 #include <unordered_map>
 
 namespace kvlease::detail {
 
 class WaitQueue;
 
-/// The queues of the locks that this client is acquiring or releasing. A lock that is merely held has none.
+/// What the waiters of one queue have in common, so that a grant for one of them suits the first.
+struct Demand {
+    [[nodiscard]] bool sharesQueueWith(const Demand& other) const noexcept;
+
+    SharedTarget target;
+    LeaseTerms terms;
+    std::int64_t permits = 1;
+    std::shared_ptr<Hold> under;
+};
+
+/// A call that must not overtake this client's earlier releases of an object.
+class Follower : public ListHook<Follower> {
+public:
+    virtual void onReleasesDone() = 0;
+    /// It may leave the list.
+    virtual void onReleaseDelayed(const Failure& failure) = 0;
+
+    Ticket ticket = 0;
+
+protected:
+    ~Follower() = default;
+};
+
+/// The queues of one key, such as a lock's readers and its writers.
+class KeyQueues : Pinned {
+public:
+    KeyQueues();
+    ~KeyQueues();
+
+    /// Every release with a lower ticket has ended.
+    [[nodiscard]] Ticket oldestRelease() const noexcept;
+    [[nodiscard]] bool hasWaitersBeside(const WaitQueue& queue) const noexcept;
+
+    // Each tells the followers and the other queues.
+    void onReleaseEnded(const WaitQueue& source);
+    void onReleaseDelayed(const WaitQueue& source, const Failure& failure);
+
+private:
+    friend class WaitQueues;
+
+    boost::container::small_vector<std::unique_ptr<WaitQueue>, 1> queues_;
+    IntrusiveList<Follower> followers_;
+};
+
+/// The queues of the objects that this client is acquiring or releasing. One that is merely held has none.
 /// Called during a turn.
 class WaitQueues : Pinned {
 public:
-    WaitQueues();
-    ~WaitQueues();
-
     /// Creates the queue if needed. The caller must give it work, after which it erases itself.
-    [[nodiscard]] WaitQueue& of(const SharedTarget& target);
-    [[nodiscard]] WaitQueue* find(const LockTarget& target) const;
-    void erase(const LockTarget& target);
+    [[nodiscard]] WaitQueue& of(Demand demand);
+    void erase(const WaitQueue& queue);
 
-    /// The lock may have become free without a message.
-    void wakeSoon(const LockTarget& target) const;
+    /// Ends `hold` and takes it off the server. `caller`, if any, is finished with the result.
+    void release(Hold& hold, std::shared_ptr<Operation> caller = nullptr);
+
+    /// Returns false, and does nothing, if no release of that key is under way.
+    [[nodiscard]] bool follow(const Target& target, Follower& follower);
+
+    /// The object may have become available without a message.
+    void wake(const Target& target) const;
+    /// As `wake`, but from a timer, and so safe to call from inside a queue's own work.
+    void wakeSoon(const Target& target) const;
+
+    [[nodiscard]] Ticket nextTicket() noexcept { return ++lastTicket_; }
 
     /// Calls `action` once, as soon as no queue is left.
     void whenEmpty(std::function<void()> action);
 
 private:
-    std::unordered_map<const LockTarget*, std::unique_ptr<WaitQueue>, SameLock, SameLock> queues_;
+    void forEachWithWaiters(const Target& target, void (WaitQueue::*action)()) const;
+
+    std::unordered_map<SharedTarget, KeyQueues, SameKey, SameKey> keys_;
+    Ticket lastTicket_ = 0;
     std::function<void()> onEmpty_;
 };
 

@@ -1,34 +1,45 @@
 #include "coordination/waiter.hpp"
 
 #include "coordination/engine.hpp"
+#include "coordination/multi_acquire.hpp"
 #include "coordination/wait_queue.hpp"
+
+#include <kvlease/detail/checks.hpp>
 
 #include <utility>
 
 namespace kvlease::detail {
 
 Failure checkLease(const std::optional<FixedLease>& lease) {
-    if (!lease || lease->duration.value() >= FixedLease::shortest) return {};
-    return {errc::invalidArgument,
-            fmt::format("a lease must be at least {} ms, not {:g} ms", FixedLease::shortest.count(),
-                        std::chrono::duration<double, std::milli>{lease->duration.value()}.count())};
+    return lease ? checkAtLeast("a lease", lease->duration, FixedLease::shortest) : Failure{};
 }
 
-Waiter::Waiter(AcquireTask task) : Operation{task.target->engine->runtime()}, task_{std::move(task)} {}
+Waiter::Waiter(AcquireTask asked) : Operation{asked.target->engine->runtime()}, task{std::move(asked)} {}
 
 void Waiter::start() {
-    if (Failure failure = checkLease(task_.lease)) {
-        finish({std::move(failure)});
-        return;
+    const Kind& kind = *task.target->kind;
+    const std::int64_t leastPermits = kind.renew != nullptr ? 1 : 0;
+    if (const Failure failure =
+            firstOf(checkLease(task.lease), checkRange("permits", task.permits, leastPermits, kind.mostPermits))) {
+        finish({task.target->blame(failure)});
+    } else if (task.permits == 0) {
+        finish(WaitQueue::admitted());
+    } else {
+        terms = task.lease ? LeaseTerms{std::chrono::milliseconds{inMilliseconds(task.lease->duration)}, false}
+                           : LeaseTerms{runtime().config().lockWatchdogTimeout, true};
+        task.target->engine->queues().of({task.target, terms, task.permits, task.under}).join(*this);
     }
-    terms_ = task_.lease
-                 ? LeaseTerms{std::chrono::ceil<std::chrono::milliseconds>(task_.lease->duration.value()), false}
-                 : LeaseTerms{runtime().config().lockWatchdogTimeout, true};
-    task_.target->engine->queues().of(task_.target).join(*this);
 }
 
-void Waiter::onAborted() { queue_->leave(*this); }
+void Waiter::interrupt(Failure failure) {
+    if (isFinished() || queue == nullptr || !queue->defersInterruption(*this, failure)) abort(std::move(failure));
+}
 
-std::shared_ptr<Operation> makeOperation(AcquireTask task) { return std::make_shared<Waiter>(std::move(task)); }
+void Waiter::onAborted() { queue->leave(*this); }
+
+std::shared_ptr<Operation> makeOperation(AcquireTask task) {
+    if (!task.target->members.empty()) return makeMultiAcquire(std::move(task));
+    return std::make_shared<Waiter>(std::move(task));
+}
 
 }  // namespace kvlease::detail

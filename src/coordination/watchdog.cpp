@@ -23,8 +23,8 @@ std::string_view expiryCause(const Hold& hold) noexcept {
 class Watchdog::Renewal final : public Call {
 public:
     Renewal(Watchdog& watchdog, Hold& hold)
-        : Call{Request::run(*hold.target->kind->renew, Resend::harmless, hold.target->key, hold.claim.owner,
-                            hold.claim.terms.renewed ? hold.claim.terms.length.count() : 0),
+        : Call{hold.target->kind->renew(*hold.target, hold.claim,
+                                        hold.claim.terms.renewed ? hold.claim.terms.length.count() : 0, 0),
                Traffic::renewal},
           watchdog_{watchdog},
           hold_{hold} {
@@ -61,13 +61,18 @@ private:
     Hold& hold_;
 };
 
-Watchdog::Watchdog(Runtime& runtime, std::function<void(const LockTarget&)> onLost)
+Watchdog::Watchdog(Runtime& runtime, std::function<void(const Target&)> onLost)
     : runtime_{runtime}, onLost_{std::move(onLost)} {
     runtime_.setFailoverAction([this] { verifyAll(); });
 }
 
 void Watchdog::watch(Hold& hold, TimePoint sentAt) {
-    holds_.emplace(hold.target.get(), &hold);
+    if (hold.target->kind->isExclusive()) {
+        if (Hold* const previous = exclusiveHolderOf(*hold.target)) reportMissing(*previous);
+        holds_[hold.target].push_front(hold);
+    } else {
+        holds_[hold.target].push_back(hold);
+    }
     hold.timer_.setAction([this, &hold] { onTimer(hold); });
     planRenewal(hold, nextRenewalAfter(sentAt));
 }
@@ -93,6 +98,7 @@ void Watchdog::onTimer(Hold& hold) {
 }
 
 void Watchdog::extend(Hold& hold, TimePoint sentAt, Span length) {
+    if (hold.state_ != Hold::State::held) return;
     if (hold.extendTo(validityEnd(sentAt, length), runtime_.monitor().now())) {
         planRenewal(hold, hold.renewAt_);
     } else {
@@ -100,11 +106,19 @@ void Watchdog::extend(Hold& hold, TimePoint sentAt, Span length) {
     }
 }
 
+void Watchdog::shorten(Hold& hold, TimePoint sentAt, Span length) {
+    const TimePoint end = validityEnd(sentAt, length);
+    if (TimePoint current = hold.validUntil(); end < current) {
+        hold.validUntil_.compare_exchange_strong(current, end);  // it fails only if the hold has just expired
+        planRenewal(hold, hold.renewAt_);
+    }
+}
+
 void Watchdog::reportRenewalFailure(const Hold& hold, const Failure& failure) {
     const TimePoint now = runtime_.monitor().now();
     if (now < nextFailureReportAt_) return;
     nextFailureReportAt_ = now + renewalPeriod();
-    runtime_.log().warn("renewal of lock {} failed, and is retried while its lease lasts: {}", quote(hold.target->key),
+    runtime_.log().warn("renewal of {} failed, and is retried while its lease lasts: {}", hold.target->describe(),
                         failure.cause);
 }
 
@@ -113,7 +127,8 @@ void Watchdog::end(Hold& hold, Hold::State state) {
     hold.validUntil_ = longAgo;
     hold.timer_.cancel();
     if (const auto renewal = std::exchange(hold.renewal_, nullptr)) runtime_.router().abandon(*renewal);
-    holds_.erase(hold.target.get());
+    hold.unlink();
+    if (const auto key = holds_.find(hold.target); key->second.empty()) holds_.erase(key);
 }
 
 Failure Watchdog::stopWatching(Hold& hold) {
@@ -127,7 +142,8 @@ void Watchdog::lose(Hold& hold, std::string_view cause) {
     end(hold, Hold::State::lost);
     hold.lossCause_ = cause;
     if (hold.lost_.stop_possible()) notifier_.post([source = hold.lost_] { source.request_stop(); });
-    runtime_.log().warn("lost lock {}: {}", quote(hold.target->key), cause);
+    for (const auto& source : hold.groupsLost_) notifier_.post([source] { source.request_stop(); });
+    runtime_.log().warn("lost {}: {}", hold.target->describe(), cause);
     onLost_(*hold.target);
 }
 
@@ -139,34 +155,47 @@ void Watchdog::reportMissing(Hold& hold) {
     checkEvictionPolicy(runtime_);
 }
 
+void Watchdog::verify(Hold& hold) {
+    if (hold.state_ == Hold::State::held && !hold.renewal_) planRenewal(hold, runtime_.monitor().now());
+}
+
 void Watchdog::verifyAll() {
-    for (const auto& [target, hold] : holds_) {
-        if (!hold->renewal_) planRenewal(*hold, runtime_.monitor().now());
+    for (auto& [target, holds] : holds_) {
+        for (Hold& hold : holds) verify(hold);
     }
 }
 
 void Watchdog::loseAll(std::string_view cause) {
-    while (!holds_.empty()) lose(*holds_.begin()->second, cause);
+    while (!holds_.empty()) lose(holds_.begin()->second.front(), cause);
 }
 
 Failure Watchdog::checkLoss(Hold& hold) {
     if (!hold.isValidAt(runtime_.monitor().now())) lose(hold, expiryCause(hold));
     if (hold.state_ != Hold::State::lost) return {};
-    return {errc::lost, fmt::format("lock {}: {}", quote(hold.target->key), hold.lossCause_)};
+    return hold.target->blame({errc::lost, std::string{hold.lossCause_}});
 }
 
-std::stop_token Watchdog::lostToken(Hold& hold) {
-    const bool isLost = static_cast<bool>(checkLoss(hold));
-    if (!hold.lost_.stop_possible()) {
-        hold.lost_ = std::stop_source{};
-        if (isLost) hold.lost_.request_stop();  // it has no callbacks yet
+std::stop_token Watchdog::lostToken(const std::shared_ptr<Hold>& hold) {
+    const bool isLost = std::ranges::any_of(partsOf(hold), [&](const auto& part) { return bool{checkLoss(*part)}; });
+    if (!hold->lost_.stop_possible()) {
+        hold->lost_ = std::stop_source{};
+        if (isLost) hold->lost_.request_stop();  // it has no callbacks yet
+        for (const auto& member : hold->members) member->groupsLost_.push_back(hold->lost_);
     }
-    return hold.lost_.get_token();
+    return hold->lost_.get_token();
 }
 
-Hold* Watchdog::holderOf(const LockTarget& target) const {
-    const auto found = holds_.find(&target);
-    return found == holds_.end() ? nullptr : found->second;
+Hold* Watchdog::exclusiveHolderOf(const Target& target) {
+    const auto key = holds_.find(&target);
+    return key != holds_.end() && key->second.front().target->kind->isExclusive() ? &key->second.front() : nullptr;
+}
+
+std::vector<Hold*> Watchdog::holdsOf(const Target& target) {
+    std::vector<Hold*> holds;
+    if (const auto key = holds_.find(&target); key != holds_.end()) {
+        for (Hold& hold : key->second) holds.push_back(&hold);
+    }
+    return holds;
 }
 
 }  // namespace kvlease::detail

@@ -8,6 +8,7 @@
 #include <stop_token>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 namespace kvlease::detail {
 
@@ -18,29 +19,35 @@ public:
     static constexpr Span warningTime = 2 * TimerWheel::tick;
 
     /// `onLost` hears of every loss, and must not call back.
-    Watchdog(Runtime& runtime, std::function<void(const LockTarget&)> onLost);
+    Watchdog(Runtime& runtime, std::function<void(const Target&)> onLost);
 
-    /// The hold must stay alive until it is lost or `stopWatching` is called, and its lock must have no live hold.
+    /// The hold must stay alive until it is lost or `stopWatching` is called.
+    /// If it is exclusive, an earlier such hold on its key must have been lost.
     void watch(Hold& hold, TimePoint sentAt);
     /// Ends the hold for its release. Returns why it is too late for that, if it is.
     [[nodiscard]] Failure stopWatching(Hold& hold);
 
     /// The server has confirmed a lease of `length` that was requested at `sentAt`.
     void extend(Hold& hold, TimePoint sentAt, Span length);
+    /// The lease may have been replaced by one of `length` at any time since `sentAt`.
+    void shorten(Hold& hold, TimePoint sentAt, Span length);
     /// Final, and ignored if the hold has ended. `cause` must be a literal.
     void lose(Hold& hold, std::string_view cause);
     /// The server says that the hold is gone.
     void reportMissing(Hold& hold);
+    /// Renews it now, because it may be gone.
+    void verify(Hold& hold);
     /// Renews every hold now, because a new master may not have them all.
     void verifyAll();
     void loseAll(std::string_view cause);
 
     /// `errc::lost` with its cause, if the hold has been lost by now.
     [[nodiscard]] Failure checkLoss(Hold& hold);
-    [[nodiscard]] std::stop_token lostToken(Hold& hold);
+    [[nodiscard]] std::stop_token lostToken(const std::shared_ptr<Hold>& hold);
 
-    /// This client's live hold on that lock, if any.
-    [[nodiscard]] Hold* holderOf(const LockTarget& target) const;
+    // This client's live holds on that key.
+    [[nodiscard]] Hold* exclusiveHolderOf(const Target& target);
+    [[nodiscard]] std::vector<Hold*> holdsOf(const Target& target);
 
     /// Outside any turn: waits for the `lost()` callbacks.
     void drain(TimePoint deadline) { notifier_.drain(deadline); }
@@ -56,8 +63,9 @@ private:
     [[nodiscard]] TimePoint nextRenewalAfter(TimePoint sentAt) const noexcept;
 
     Runtime& runtime_;
-    const std::function<void(const LockTarget&)> onLost_;
-    std::unordered_map<const LockTarget*, Hold*, SameLock, SameLock> holds_;
+    const std::function<void(const Target&)> onLost_;
+    /// An exclusive hold comes first in its list.
+    std::unordered_map<SharedTarget, IntrusiveList<Hold>, SameKey, SameKey> holds_;
     /// Unlimited, so that a callback that blocks delays no other.
     WorkerPool notifier_{WorkerPool::unlimited};
     TimePoint nextFailureReportAt_ = longAgo;

@@ -30,6 +30,9 @@ public:
             case errc::closed: return "the client is closed";
             case errc::forked: return "the client belongs to the parent process";
             case errc::wouldDeadlock: return "a blocking call on an I/O thread would deadlock";
+            case errc::lockUpgrade: return "a lock cannot be upgraded";
+            case errc::notConfigured: return "the object has not been set up";
+            case errc::undecodable: return "the stored value cannot be decoded";
         }
         return "unknown error";
     }

@@ -36,6 +36,8 @@ public:
         Stage stage = Stage::idle;
         /// An attempt was sent and its result never seen.
         bool mayHaveRun = false;
+        /// The master granted the last attempt, but the replicas did not confirm that.
+        bool unconfirmed = false;
         bool sendScriptSource = false;
         /// Must not share a script call with other requests.
         bool sendAlone = false;

@@ -22,7 +22,7 @@ std::pair<std::uintptr_t, std::uint16_t> groupOf(const Call* call) noexcept {
 }
 
 bool canMerge(const Call& first, const Call& next) noexcept {
-    return first.request.script != nullptr && groupOf(&first) == groupOf(&next) && !first.progress.sendAlone &&
+    return first.request.isListItem && groupOf(&first) == groupOf(&next) && !first.progress.sendAlone &&
            !next.progress.sendAlone;
 }
 
@@ -36,7 +36,7 @@ void writeScriptCall(std::span<Call* const> calls, std::string& output) {
         sendSource = sendSource || call->progress.sendScriptSource;
     }
     const Script& script = *calls.front()->request.script;
-    const bool sharded = calls.front()->progress.usesShardedChannels;
+    const bool sharded = script.announces && calls.front()->progress.usesShardedChannels;
     writeArrayHeader(output, 3 + keys + arguments + (sharded ? 1 : 0));
     writeWord(output, sendSource ? "EVAL" : "EVALSHA");
     writeWord(output, sendSource ? script.source : script.sha1);
@@ -85,7 +85,7 @@ void Pipeline::writeFrame(std::span<Call* const> calls, Step check, std::string&
     askIfRedirected();
     Frame frame{.calls = calls.size(), .step = check};
     if (first.request.script != nullptr) {
-        frame.kind = Frame::Kind::script;
+        if (first.request.isListItem) frame.kind = Frame::Kind::script;
         writeScriptCall(calls, output);
     } else {
         writeCommand(output, first.request.arguments);
@@ -154,7 +154,7 @@ void Pipeline::readAnswers(const Frame& frame, Reply reply) {
         if (!answered[index].isCurrent()) continue;
         Call& call = *answered[index].call;
         Reply& own = itemized ? reply.elements[index] : reply;
-        if (frame.step != Step::none && own.type == Reply::Type::integer && own.integer == call.request.grantingReply) {
+        if (frame.step != Step::none && call.request.isGrantedBy(own)) {
             unchecked_.push_back({answered[index], std::exchange(own, {})});
             ++grantsHeldBack_;
         } else {

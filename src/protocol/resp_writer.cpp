@@ -42,6 +42,12 @@ Words& Words::add(std::string_view word) {
     return *this;
 }
 
+Words& Words::add(const Words& words) {
+    encoded_ += words.encoded_;
+    count_ += words.count_;
+    return *this;
+}
+
 std::string_view Words::front() const noexcept {
     const auto [header, rest] = splitOnce(encoded_, "\r\n");
     return header.empty() ? header : rest.substr(0, parseNumber<std::size_t>(header.substr(1)).value_or(0));

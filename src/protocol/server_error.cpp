@@ -32,6 +32,13 @@ constexpr auto byFirstWord = std::to_array<Rule>({
     {"CLUSTERDOWN", errc::unavailable},
 });
 
+/// Our scripts' own refusals, whose text is meant for the caller as it is.
+constexpr auto byScript = std::to_array<Rule>({
+    {"INVALID", errc::invalidArgument},
+    {"NOTCONFIGURED", errc::notConfigured},
+    {"LEASELOST", errc::lost},
+});
+
 /// Refusals that have no code of their own.
 constexpr auto byPhrase = std::to_array<Rule>({
     {"The user executing the script can't", errc::permissionDenied},
@@ -49,6 +56,8 @@ Failure classifyServerError(std::string_view text) {
 
     const auto* rule = std::ranges::find(byFirstWord, firstWord, &Rule::text);
     if (rule != byFirstWord.end()) return {rule->code, std::string{text}};
+    rule = std::ranges::find(byScript, firstWord, &Rule::text);
+    if (rule != byScript.end()) return {rule->code, std::string{splitOnce(text, " ").second}};
     rule = std::ranges::find_if(byPhrase, [&](const Rule& candidate) { return contains(text, candidate.text); });
     return {rule != byPhrase.end() ? rule->code : errc::serverError, std::string{text}};
 }

@@ -41,7 +41,7 @@ void Operation::finish(Outcome outcome) {
     outcome_ = std::move(outcome);
     if (keepAlive_) {
         unlink();
-        --runtime_.pendingCount_;
+        if (--runtime_.pendingCount_ == 0 && runtime_.onNonePending_) std::exchange(runtime_.onNonePending_, nullptr)();
     }
     // Either way the operation outlasts this turn: the action holds it, or the blocked caller does.
     std::shared_ptr<Operation> self = keepAlive_ ? std::move(keepAlive_) : shared_from_this();
@@ -120,7 +120,7 @@ void runAsync(const std::shared_ptr<Operation>& operation, std::unique_ptr<Compl
 void cancelOperation(Operation& operation) {
     if (operation.runtime().inForkedChild()) return;
     const Turn turn{operation.runtime().monitor()};
-    operation.abort(cancelledFailure());
+    operation.interrupt(cancelledFailure());
 }
 
 }  // namespace kvlease::detail

@@ -10,6 +10,7 @@
 #include <kvlease/detail/driver.hpp>
 
 #include <memory>
+#include <utility>
 
 namespace kvlease::detail {
 
@@ -28,6 +29,9 @@ public:
     // During a turn. Only the first `finish` or `abort` counts.
     void finish(Outcome outcome);
     void abort(Failure failure);
+    /// A cancellation or a shutdown. It aborts, unless the operation must first learn what its request has done.
+    virtual void interrupt(Failure failure) { abort(std::move(failure)); }
+    [[nodiscard]] bool isFinished() const noexcept { return finished_; }
     /// Wakes the blocked caller to run `errand`. False for an asynchronous call, and for any errand after the first.
     [[nodiscard]] bool takeErrand(const Caller::Errand& errand);
 
@@ -37,6 +41,7 @@ protected:
     virtual void onAborted() = 0;
 
 private:
+    friend class CompositeOperation;
     friend Outcome runBlocking(const std::shared_ptr<Operation>& operation, const std::stop_token& stop);
     friend void runAsync(const std::shared_ptr<Operation>& operation, std::unique_ptr<Completion> completion);
 

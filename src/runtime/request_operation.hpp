@@ -13,15 +13,29 @@ class RequestOperation : public Operation, public Call {
 public:
     RequestOperation(Runtime& runtime, Request initial) : Operation{runtime}, Call{std::move(initial)} {}
 
+    /// Only the reply tells what an unsafe request has done, and it may carry the only copy of an item.
+    void interrupt(Failure failure) override {
+        if (request.resend == Resend::unsafe && progress.stage == Stage::sent) {
+            interruption_ = std::move(failure);
+        } else {
+            abort(std::move(failure));
+        }
+    }
+
 protected:
     void start() override { runtime().router().send(std::static_pointer_cast<RequestOperation>(shared_from_this())); }
     void onAborted() override { runtime().router().abandon(*this); }
 
     void onReply(Reply reply) override { finish({.reply = std::move(reply)}); }
-    void onFailure(const Failure& failure) override { finish({failure}); }
-    bool keepTrying(const Failure& /*failure*/) override {
-        return progress.failures <= runtime().config().retryAttempts;
+    void onFailure(const Failure& failure) override {
+        finish({interruption_ && !progress.mayHaveRun ? interruption_ : failure});
     }
+    bool keepTrying(const Failure& /*failure*/) override {
+        return !interruption_ && progress.failures <= runtime().config().retryAttempts;
+    }
+
+private:
+    Failure interruption_;
 };
 
 }  // namespace kvlease::detail

@@ -50,7 +50,7 @@ void Runtime::setFailoverAction(std::function<void()> action) {
 
 Failure Runtime::refusal() const {
     if (inForkedChild()) return {errc::forked, "create a new client after fork()"};
-    if (closed_) return {errc::closed, "the client was shut down"};
+    if (closed_) return closedFailure();
     return {};
 }
 
@@ -61,7 +61,15 @@ void Runtime::refuseWork() {
     for (Operation& operation : pending_) {
         if (!operation.isRelease()) operations.push_back(operation.shared_from_this());
     }
-    for (const auto& operation : operations) operation->abort(refusal());
+    for (const auto& operation : operations) operation->interrupt(refusal());
+}
+
+void Runtime::whenNonePending(std::function<void()> action) {
+    if (pending_.empty()) {
+        action();
+    } else {
+        onNonePending_ = std::move(action);
+    }
 }
 
 void Runtime::stop() {

@@ -44,8 +44,10 @@ public:
     /// `action` is called, during a turn, whenever a master has been replaced.
     void setFailoverAction(std::function<void()> action);
 
-    /// The first half of a shutdown, during a turn: refuses new operations and aborts all but releases.
+    /// The first half of a shutdown, during a turn: refuses new operations and interrupts all but releases.
     void refuseWork();
+    /// During a turn: calls `action` once, as soon as no operation is pending.
+    void whenNonePending(std::function<void()> action);
     /// The second half, outside any turn and off the I/O threads: fails what is left and stops the threads.
     void stop();
 
@@ -63,6 +65,7 @@ private:
     std::unique_ptr<Router> router_;
     Subscriptions subscriptions_{*router_, log_};
     std::function<void()> onFailover_;
+    std::function<void()> onNonePending_;
     IntrusiveList<Operation> pending_;
     std::size_t pendingCount_ = 0;
     std::atomic<bool> closed_ = false;

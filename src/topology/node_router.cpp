@@ -19,8 +19,6 @@ constexpr int immediateRedirects = 3;
 constexpr Span firstDeflectionPause = 2ms;
 constexpr Span longestDeflectionPause = 100ms;
 
-Failure closedFailure() { return {errc::closed, "the client was shut down"}; }
-
 /// Takes the call away from whichever queue or connection has it.
 void withdraw(Call& call, Stage next) {
     call.unlink();
@@ -87,6 +85,7 @@ void NodeRouter::abandon(Call& call) {
 /// Begins an attempt, which has one `timeout` for all of its redirects.
 void NodeRouter::attempt(Call& call) {
     call.progress.asking = false;
+    call.progress.unconfirmed = false;
     call.progress.deflections = 0;
     call.progress.attemptDeadline = context_.monitor.now() + call.timeout.value_or(context_.config.timeout);
     dispatch(call);
@@ -256,6 +255,7 @@ void NodeRouter::onAttemptFailed(Call& call, Failure failure) {
 
 void NodeRouter::onAttemptUnconfirmed(Call& call, Failure failure, bool mayPass) {
     call.progress.mayHaveRun = true;
+    call.progress.unconfirmed = true;
     if (mayPass) {
         retryOrFail(call, std::move(failure), false);
     } else {

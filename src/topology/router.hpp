@@ -10,6 +10,8 @@
 
 namespace kvlease::detail {
 
+[[nodiscard]] inline Failure closedFailure() { return {errc::closed, "the client was shut down"}; }
+
 /// How the layers above reach Redis, whatever the deployment. Called during a turn.
 class Router : Pinned {
 public:

@@ -9,12 +9,32 @@ add_custom_command(
   VERBATIM)
 add_custom_target(kvlease_java_peer DEPENDS "${java_class_path}")
 
-add_library(kvlease_live_fixture STATIC fixture.cpp)
+add_library(kvlease_live_fixture STATIC fixture.cpp java_peer.cpp)
 target_link_libraries(kvlease_live_fixture PUBLIC kvlease_test_support GTest::gtest)
-target_compile_definitions(kvlease_live_fixture PRIVATE "KVLEASE_HOLDER=\"$<TARGET_FILE:kvlease_holder>\"")
-add_dependencies(kvlease_live_fixture kvlease_holder)
+target_compile_definitions(kvlease_live_fixture PRIVATE
+  "KVLEASE_HOLDER=\"$<TARGET_FILE:kvlease_holder>\"" "KVLEASE_JAVA_CLASS_PATH_FILE=\"${java_class_path}\"")
+add_dependencies(kvlease_live_fixture kvlease_holder kvlease_java_peer)
 
-kvlease_add_tests(kvlease_live_tests
+# kvlease_add_live_tests(NAME PARTS n SOURCE...) is kvlease_add_tests with the fixture. On the topologies of several
+# servers, the contract tests run in n parts, and those of one part share their servers.
+function(kvlease_add_live_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" PARTS "")
+  kvlease_add_tests(${name} ${arg_UNPARSED_ARGUMENTS} EXCEPT "*/masterSlave:*/sentinel:*/cluster")
+  target_link_libraries(${name} PRIVATE kvlease_live_fixture)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME label)
+  foreach(topology masterSlave sentinel cluster)
+    foreach(part RANGE 1 ${arg_PARTS})
+      math(EXPR index "${part} - 1")
+      set(test ${label}.Part${part}/${topology})
+      add_test(NAME ${test} COMMAND ${name} --gtest_filter=*/${topology})
+      set_tests_properties(${test} PROPERTIES
+                           ENVIRONMENT "GTEST_TOTAL_SHARDS=${arg_PARTS};GTEST_SHARD_INDEX=${index}"
+                           LABELS ${label} COST 30)
+    endforeach()
+  endforeach()
+endfunction()
+
+kvlease_add_live_tests(kvlease_live_tests PARTS 3
   # The contract, which runs on every topology.
   async_test.cpp
   java_test.cpp
@@ -25,19 +45,4 @@ kvlease_add_tests(kvlease_live_tests
   config_test.cpp
   lifecycle_test.cpp
   network_fault_test.cpp
-  server_state_test.cpp
-  EXCEPT "*/masterSlave:*/sentinel:*/cluster")
-target_link_libraries(kvlease_live_tests PRIVATE kvlease_live_fixture)
-set_property(SOURCE java_test.cpp PROPERTY COMPILE_DEFINITIONS "KVLEASE_JAVA_CLASS_PATH_FILE=\"${java_class_path}\"")
-add_dependencies(kvlease_live_tests kvlease_java_peer)
-
-# On these topologies, the contract tests of one part share their servers.
-set(parts 3)
-foreach(topology masterSlave sentinel cluster)
-  foreach(part RANGE 1 ${parts})
-    math(EXPR index "${part} - 1")
-    add_test(NAME Contract.Part${part}/${topology} COMMAND kvlease_live_tests --gtest_filter=*/${topology})
-    set_tests_properties(Contract.Part${part}/${topology} PROPERTIES
-                         ENVIRONMENT "GTEST_TOTAL_SHARDS=${parts};GTEST_SHARD_INDEX=${index}" LABELS live COST 30)
-  endforeach()
-endforeach()
+  server_state_test.cpp)

@@ -1,26 +1,10 @@
 // Sharing a lock with a real Java Redisson client. A JVM is slow to start, so each test checks several things.
 
 #include "live/fixture.hpp"
-#include "support/temporary_directory.hpp"
-
-#include <fstream>
+#include "live/java_peer.hpp"
 
 namespace kvlease::test {
 namespace {
-
-/// `tests/java`'s peer, connected. `Peer.java` lists its commands.
-std::unique_ptr<ChildProcess> startJava(const std::string& redissonYaml) {
-    std::string classPath;
-    std::getline(std::ifstream{KVLEASE_JAVA_CLASS_PATH_FILE}, classPath);
-    const TemporaryDirectory directory;
-    const std::string yaml = directory.write("redisson.yaml", redissonYaml);
-
-    auto java = std::make_unique<ChildProcess>(Command{"java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-                                                       "-XX:-UsePerfData", "-cp", classPath, "kvlease.Peer", yaml});
-    const std::string greeting = java->readLine();
-    if (greeting != "ready") throw std::runtime_error{"the Java peer said: " + greeting};
-    return java;
-}
 
 class JavaRedisson : public ContractTest {
 protected:

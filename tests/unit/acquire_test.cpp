@@ -1,6 +1,6 @@
 // Waiting for a lock, and giving it up.
 
-#include "coordination/wait_queue.hpp"
+#include "coordination/exclusive_queue.hpp"
 #include "unit/fake_client.hpp"
 
 #include <gtest/gtest.h>
@@ -416,7 +416,7 @@ TEST_F(HandingOver, OneRequestConfirmsTheReleaseAndTheNextGrant) {
 TEST_F(HandingOver, WaitersOfAYoungLocalHoldDoNotAskTheServerYet) {
     const Started holder = hold();
     acquire();
-    expectAttemptAfter(WaitQueue::localPatience);
+    expectAttemptAfter(ExclusiveQueue::localPatience);
 }
 
 TEST_F(HandingOver, UnsentReleaseBecomesAHandOver) {
@@ -435,7 +435,7 @@ TEST_F(HandingOver, LocalRunEndsWithARealRelease) {
     const Started first = hold();
     const Started second = acquire();
     acquire();
-    advance(WaitQueue::longestLocalRun - 1ms);
+    advance(ExclusiveQueue::longestLocalRun - 1ms);
     first->dropHold();
     answer("handOver", handedOver);
     advance(1ms);
@@ -447,10 +447,10 @@ TEST_F(HandingOver, LocalRunEndsWithARealRelease) {
 TEST_F(HandingOver, OtherClientsThatWereWokenGetAHeadStart) {
     const Started holder = hold();
     acquire();
-    advance(WaitQueue::longestLocalRun);
+    advance(ExclusiveQueue::longestLocalRun);
     holder->dropHold();
     answer("release", 1);
-    expectAttemptAfter(WaitQueue::headStart);
+    expectAttemptAfter(ExclusiveQueue::headStart);
 }
 
 TEST_F(HandingOver, HeadStartEndsWithAnotherClientsMessageButNotWithTheEchoOfOurs) {

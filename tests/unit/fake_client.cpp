@@ -49,7 +49,7 @@ FakeClient::FakeClient() {
 
 FakeClient::~FakeClient() { engine_->shutdown(); }
 
-SharedTarget FakeClient::target(std::string_view name) const { return makeLockTarget(engine_, plainLock, name); }
+SharedTarget FakeClient::target(std::string_view name) const { return makeTarget(engine_, plainLock, name); }
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it changes the engine
 Started FakeClient::acquire(std::optional<Duration> wait, std::optional<FixedLease> lease, std::string_view name) {

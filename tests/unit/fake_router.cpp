@@ -26,11 +26,10 @@ std::string nameOf(const Call& call) {
     const Script* const script = call.request.script;
     if (script == nullptr)
         return call.request.arguments.front() == "HLEN" ? "query" : std::string{call.request.arguments.front()};
-    if (script == plainLock.acquire) return "acquire";
-    if (script == plainLock.handOver) return "handOver";
-    if (script == plainLock.release) return "release";
-    if (script == plainLock.renew) return "renew";
-    return script == plainLock.recount ? "recount" : "forceUnlock";
+    if (script == &scripts::lockHandOver) return "handOver";
+    if (script == &scripts::lockRelease) return "release";
+    if (script == &scripts::lockRenew) return call.traffic == Traffic::renewal ? "renew" : "recount";
+    return script == &scripts::lockForceUnlock ? "forceUnlock" : "acquire";
 }
 
 std::string FakeRouter::pending() const {
@@ -99,6 +98,7 @@ void FakeRouter::close() {
 
 void FakeRouter::send(std::shared_ptr<Call> call) {
     call->progress.stage = Stage::queued;
+    call->progress.keepAlive = call;
     if (Caller* const caller = monitor_->freeCaller(); caller != nullptr && !blockingReplies_.empty()) {
         caller->assign([this, call, reply = blockingReplies_.front()](Caller& self) { answer(*call, reply, &self); });
         blockingReplies_.pop_front();
@@ -122,6 +122,7 @@ void FakeRouter::markSent(Call& call) {
 
 std::shared_ptr<Call> FakeRouter::end(Call& call) {
     giveUpAttempt(call, Stage::idle);
+    call.progress.keepAlive = nullptr;
     const auto found = std::ranges::find(calls_, &call, [](const auto& candidate) { return candidate.get(); });
     if (found == calls_.end()) return nullptr;
     std::shared_ptr<Call> ended = std::move(*found);

@@ -3,6 +3,8 @@
 #include "core/monitor.hpp"
 #include "topology/router.hpp"
 
+#include <kvlease/detail/kind.hpp>
+
 #include <deque>
 #include <string>
 #include <vector>
@@ -10,10 +12,10 @@
 namespace kvlease::detail::test {
 
 // The lock scripts' answers.
-inline constexpr std::int64_t granted = -2;
+
 inline constexpr std::int64_t handedOver = 0;
 inline constexpr std::int64_t nobodyWoken = 0;
-inline constexpr std::int64_t notHeld = -1;
+
 inline constexpr std::int64_t stillHeld = 1;
 inline constexpr std::int64_t missing = 0;
 

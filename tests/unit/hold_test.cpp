@@ -212,7 +212,7 @@ protected:
     /// The thread's table would otherwise keep the engine beyond this fixture.
     void TearDown() override {
         engine().shutdown();
-        while (holdOfThisThread(*target())) std::ignore = lock.unlock();
+        while (holdOfThisThread(target())) std::ignore = lock.unlock();
     }
 
     const RLock lock{target()};

@@ -41,28 +41,37 @@ struct IncludeKvleaseAsioHppToPass;
 /// What a stopped blocking call does.
 enum class WhenStopped : bool { fail, answerEmpty };
 
-/// Runs `task` as `token` asks. `Decode` is a stateless function from a successful or empty outcome to the result.
+/// Thrown by a decoder that needs another step first. The driver runs it, and shows the decoder that outcome instead.
+struct FollowUp {
+    std::shared_ptr<Operation> operation;
+};
+
+template <class Decode>
+using Decoded = std::invoke_result_t<Decode&, Outcome&>;
+
+/// Runs `task` as `token` asks. `decode` turns a successful outcome into the result, or throws `Error` or `FollowUp`.
+/// It runs on the caller's thread or the handler's executor. The result must be default-constructible.
 template <class Decode, WhenStopped Stopped = WhenStopped::fail, class Task, class Token>
-auto drive(Task task, Token&& token) {
+auto drive(Task task, Token&& token, Decode decode = {}) {
     using Plain = std::remove_cvref_t<Token>;
     if constexpr (std::same_as<Plain, Blocking>) {
-        return drive<Decode, Stopped>(std::move(task), std::stop_token{});
+        return drive<Decode, Stopped>(std::move(task), std::stop_token{}, std::move(decode));
     } else if constexpr (std::same_as<Plain, std::stop_token>) {
         // NOLINTNEXTLINE(misc-const-correctness): some decoders move from it
-        Outcome outcome = runBlocking(makeOperation(std::move(task)), token);
-        if (Stopped == WhenStopped::fail || outcome.failure.code != errc::cancelled) outcome.failure.throwIfSet();
-        return Decode{}(outcome);
+        for (Outcome outcome = runBlocking(makeOperation(std::move(task)), token);;) {
+            if (Stopped == WhenStopped::answerEmpty && outcome.failure.code == errc::cancelled)
+                return Decoded<Decode>();
+            outcome.failure.throwIfSet();
+            try {
+                return decode(outcome);
+            } catch (const FollowUp& next) {
+                outcome = runBlocking(next.operation, {});
+            }
+        }
     } else {
-        return IncludeKvleaseAsioHppToPass<Plain>::template launch<Decode>(std::move(task), std::forward<Token>(token));
+        return IncludeKvleaseAsioHppToPass<Plain>::launch(std::move(task), std::forward<Token>(token),
+                                                          std::move(decode));
     }
 }
-
-struct DecodeNothing {
-    void operator()(const Outcome& /*outcome*/) const noexcept {}
-};
-
-struct DecodeNonZero {
-    bool operator()(const Outcome& outcome) const noexcept { return outcome.reply.integer != 0; }
-};
 
 }  // namespace kvlease::detail

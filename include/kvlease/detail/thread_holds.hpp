@@ -13,11 +13,11 @@ namespace kvlease::detail {
 
 /// Acquires or re-enters. Answers false only if the task has a wait, which ran out or was stopped.
 bool lockForThisThread(AcquireTask task, const std::stop_token& stop);
-std::error_code unlockForThisThread(const LockTarget& target) noexcept;
+std::error_code unlockForThisThread(const SharedTarget& target) noexcept;
 
 /// Null if this thread has not taken the lock. The hold may be lost.
-[[nodiscard]] std::shared_ptr<Hold> holdOfThisThread(const LockTarget& target) noexcept;
+[[nodiscard]] std::shared_ptr<Hold> holdOfThisThread(const SharedTarget& target);
 /// Zero after a loss.
-[[nodiscard]] std::size_t holdCountOfThisThread(const LockTarget& target) noexcept;
+[[nodiscard]] std::size_t holdCountOfThisThread(const SharedTarget& target) noexcept;
 
 }  // namespace kvlease::detail

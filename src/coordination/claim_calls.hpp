@@ -1,54 +1,72 @@
 #pragma once
 
-// The two requests that change who holds a lock. Each reads its script's reply and reports to the lock's queue.
+// The two requests that put a claim on the server and take it off. Each reports to its queue.
 
-#include "coordination/hold.hpp"
+#include "coordination/waiter.hpp"
 #include "protocol/call.hpp"
 #include "runtime/operation.hpp"
 
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string>
 
 namespace kvlease::detail {
 
 class WaitQueue;
 
-class AcquireCall final : public Call {
+/// A request of a `WaitQueue`.
+class QueueCall : public Call {
 public:
-    AcquireCall(WaitQueue& queue, const LockTarget& target, Claim asked);
+    QueueCall(WaitQueue& queue, Request initial);
+
+    /// Lets failures of concurrent requests count as one.
+    std::uint64_t outagesSeen;
+
+protected:
+    WaitQueue& queue() const noexcept { return queue_; }
+
+private:
+    WaitQueue& queue_;
+};
+
+class AcquireCall final : public QueueCall, public ListHook<AcquireCall> {
+public:
+    AcquireCall(WaitQueue& owner, Claim asked, std::int64_t markLease, Ticket covered);
+
+    /// Whether the server may have granted it, in a way that can be taken back without harm.
+    [[nodiscard]] bool needsUndoing() const noexcept;
 
     Claim claim;
+    /// Its answer holds for the waiters with a lower ticket: it was sent after they came, and after their releases.
+    const Ticket cover;
 
 private:
     void onReply(Reply reply) override;
     void onFailure(const Failure& failure) override;
     bool keepTrying(const Failure& failure) override;
 
-    WaitQueue& queue_;
-    bool unconfirmed_ = false;
+    bool dropped_ = false;
 };
 
-/// An owner id to take off the server.
+/// A claim to take off the server.
 struct Departure {
-    std::string owner;
-    /// When the key expires by itself, and trying is of no more use.
+    Claim claim;
+    /// When it expires by itself, and trying is of no more use.
     TimePoint expiresAt;
     /// `longAgo` if nobody relied on the hold any more, so that finding it gone is no news.
     TimePoint validUntil = longAgo;
     TimePoint localRunSince = longAgo;
-    Span leaseLength{};
+    Ticket ticket = 0;
     /// An earlier request, sent while the hold was valid, may have released it.
     bool mayBeReleased = false;
     /// Who waits for the confirmation, if anyone.
     std::shared_ptr<Operation> caller;
 };
 
-/// Frees the lock, or, given a successor, hands it over. It goes on trying after its caller has been told of a failure.
-class ReleaseCall final : public Call {
+/// Releases, or, given a successor, hands over. It goes on trying after its caller has been told of a failure.
+class ReleaseCall final : public QueueCall, public ListHook<ReleaseCall> {
 public:
-    ReleaseCall(WaitQueue& queue, const LockTarget& target, Departure leaving, std::optional<Claim> next);
+    ReleaseCall(WaitQueue& owner, Request initial, Departure leaving, std::optional<Claim> next);
 
     Departure departure;
     std::optional<Claim> successor;
@@ -65,8 +83,7 @@ private:
     [[nodiscard]] bool mayHaveReleased() const noexcept;
     void tellCaller(const Failure& failure);
 
-    WaitQueue& queue_;
-    const LockTarget& target_;
+    const Target& target_;
     Runtime& runtime_;
     bool gaveUp_ = false;
 };

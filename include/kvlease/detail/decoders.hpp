@@ -1,0 +1,45 @@
+#pragma once
+
+// Decoders for `drive` that many objects share.
+
+#include <kvlease/detail/driver.hpp>
+#include <kvlease/detail/target.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+namespace kvlease::detail {
+
+struct DecodeNothing {
+    void operator()(const Outcome& /*outcome*/) const noexcept {}
+};
+
+struct DecodeNonZero {
+    bool operator()(const Outcome& outcome) const noexcept { return outcome.reply.integer != 0; }
+};
+
+struct DecodeInteger {
+    std::int64_t operator()(const Outcome& outcome) const noexcept { return outcome.reply.integer; }
+};
+
+/// An integer, or one in decimal text; 0 for nil. Throws `errc::undecodable` for anything else.
+[[nodiscard]] std::int64_t storedInteger(const Reply& reply, const Target& source);
+
+struct DecodeStoredInteger {
+    std::int64_t operator()(const Outcome& outcome) const { return storedInteger(outcome.reply, *source); }
+
+    SharedTarget source;
+};
+
+/// `PTTL`'s answer: empty if there is no such key, and `max()` if it has no expiry.
+struct DecodeTimeToLive {
+    std::optional<std::chrono::milliseconds> operator()(const Outcome& outcome) const noexcept {
+        constexpr int noExpiry = -1;
+        if (outcome.reply.type != Reply::Type::integer || outcome.reply.integer < noExpiry) return std::nullopt;
+        if (outcome.reply.integer == noExpiry) return std::chrono::milliseconds::max();
+        return std::chrono::milliseconds{outcome.reply.integer};
+    }
+};
+
+}  // namespace kvlease::detail

@@ -1,0 +1,8 @@
+-- Returns the token of the hold that has just been granted: a new one, or after a resend the one it has already.
+-- A hold that can get no token is taken back.
+return function(lock, counter, is_new)
+  local token = not is_new and tonumber(redis.call('GET', counter)) or redis.pcall('INCR', counter)
+  if type(token) == 'number' and token > 0 and token < 2 ^ 53 - 2 then return token end
+  redis.call('DEL', lock)
+  error(type(token) == 'table' and token or { err = 'WRONGTYPE the fencing counter is not between 0 and 2^53' })
+end

@@ -1,0 +1,93 @@
+// The part of `WaitQueue` that takes claims off the server.
+
+#include "coordination/engine.hpp"
+#include "coordination/wait_queue.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace kvlease::detail {
+
+void WaitQueue::release(Hold& hold, std::shared_ptr<Operation> caller) {
+    const TimePoint validUntil = hold.validUntil();
+    if (Failure loss = engine.watchdog().stopWatching(hold)) {
+        if (caller) caller->finish({std::move(loss)});
+        discard(hold.claim);  // the key can outlast its holder's trust in it
+        return;
+    }
+    depart({.claim = hold.claim,
+            .expiresAt = validUntil,
+            .validUntil = validUntil,
+            .localRunSince = hold.localRunSince,
+            .ticket = engine.queues().nextTicket(),
+            .caller = std::move(caller)});
+}
+
+TimePoint WaitQueue::worthTryingUntil(Span lease) const {
+    return now() + std::min<Span>(lease, runtime.config().lockWatchdogTimeout);
+}
+
+void WaitQueue::discard(Claim claim, NodeId onlyNode) {
+    onClaimSpent(claim, false);
+    if (kind().release == nullptr) return;
+    Request request = kind().release(target(), claim);
+    const TimePoint expiresAt = worthTryingUntil(claim.terms.length);
+    // Ahead of the waiters, none of whom must be told "busy" on account of it.
+    const Ticket ticket = hasWaiters() ? waiters.front().ticket : engine.queues().nextTicket();
+    send(std::move(request), {.claim = std::move(claim), .expiresAt = expiresAt, .ticket = ticket}, {}, onlyNode);
+}
+
+void WaitQueue::sendRelease(Departure departure, std::optional<Claim> successor) {
+    Request request =
+        successor ? kind().handOver(target(), departure.claim, *successor) : kind().release(target(), departure.claim);
+    send(std::move(request), std::move(departure), std::move(successor));
+}
+
+void WaitQueue::send(Request request, Departure departure, std::optional<Claim> successor, NodeId onlyNode) {
+    lastSentAt_ = now();
+    auto call = std::make_shared<ReleaseCall>(*this, std::move(request), std::move(departure), std::move(successor));
+    call->onlyNode = onlyNode;
+    const auto earlier = std::find_if(releases.rbegin(), releases.rend(), [&](const ReleaseCall& other) {
+        return other.departure.ticket <= call->departure.ticket;
+    });
+    releases.insert(earlier.base(), *call);
+    runtime.router().send(std::move(call));
+}
+
+Ticket WaitQueue::oldestRelease() const noexcept {
+    return releases.empty() ? std::numeric_limits<Ticket>::max() : releases.front().departure.ticket;
+}
+
+void WaitQueue::onHandedOver(ReleaseCall& call, std::int64_t fencingToken) {
+    if (kind().issuesTokens) call.successor->fencingToken = fencingToken;
+    if (grant(std::move(*call.successor), call.progress.sentAt, call.departure.localRunSince))
+        answerBusy(engine.queues().nextTicket());
+    forget(call);
+}
+
+/// A full server refuses the successor's write, but would still free the lock.
+void WaitQueue::onHandOverRefused(ReleaseCall& call) {
+    sendRelease(std::move(call.departure), std::nullopt);
+    onReleaseFailed(call);
+}
+
+void WaitQueue::onReleased(ReleaseCall& call, std::int64_t /*clientsWoken*/) { forget(call); }
+
+void WaitQueue::onReleaseFailed(ReleaseCall& call) {
+    if (call.successor && call.progress.mayHaveRun) discard(std::move(*call.successor));
+    forget(call);
+}
+
+void WaitQueue::onReleaseDelayed(ReleaseCall& call, const Failure& failure) {
+    if (&call == &releases.front()) siblings.onReleaseDelayed(*this, failure);
+    onOutage(call, failure);
+}
+
+void WaitQueue::forget(ReleaseCall& call) {
+    call.ListHook<ReleaseCall>::unlink();
+    siblings.onReleaseEnded(*this);
+    wake();
+}
+
+}  // namespace kvlease::detail
