@@ -1,7 +1,7 @@
 # Writes the Lua files of LUA_DIR into the header OUTPUT: lock_hand_over.lua becomes scripts::lockHandOver.
 # Redis has no `require`, so require('shared.x') is replaced by the text of shared/x.lua. Run with cmake -P.
 file(GLOB files "${LUA_DIR}/*.lua")
-set(header "#pragma once\n\n// Generated from lua/.\n\n#include <kvlease/detail/request.hpp>\n\n")
+set(header "#pragma once\n\n// Generated from lua/.\n\n#include <kvlease/detail/request.hpp>\n\n#include <array>\n\n")
 string(APPEND header "namespace kvlease::detail::scripts {\n\n")
 
 foreach(file IN LISTS files)
@@ -22,6 +22,8 @@ foreach(file IN LISTS files)
     set(announces true)
   endif()
   string(APPEND header "inline constexpr Script ${name}{R\"lua(${source})lua\", \"${sha1}\", ${announces}};\n\n")
+  string(APPEND all "&${name}, ")
 endforeach()
 
+string(APPEND header "inline constexpr std::array all{${all}};\n\n")
 file(WRITE "${OUTPUT}" "${header}}  // namespace kvlease::detail::scripts\n")

@@ -108,7 +108,7 @@ private:
 
     void onAttemptAnswered(Call& call, Reply reply, bool shared) override {
         promise(!shared || reply.type == Reply::Type::error, "only an error answers several calls");
-        const bool isGrant = reply.type == Reply::Type::integer && reply.integer == call.request.grantingReply;
+        const bool isGrant = call.request.isGrantedBy(reply);
         promise(!isGrant || !needsReplica_ || confirms_, "a grant counts only once a replica has it");
         report(call);
     }

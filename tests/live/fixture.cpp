@@ -103,11 +103,8 @@ Client& LiveTest::connect(const Config& config) { return clients_.emplace_back(C
 
 FaultProxy& LiveTest::proxyTo(RedisServer& server) {
     if (!proxies_.contains(&server)) {
-        namespace scripts = detail::scripts;
-        for (const detail::Script& script : {scripts::lockAcquire, scripts::lockForceUnlock, scripts::lockHandOver,
-                                             scripts::lockRecount, scripts::lockRelease, scripts::lockRenew}) {
-            server.admin().run({"SCRIPT", "LOAD", std::string{script.source}});
-        }
+        for (const detail::Script* script : detail::scripts::all)
+            server.admin().run({"SCRIPT", "LOAD", std::string{script->source}});
     }
     return proxies_.try_emplace(&server, server.endpoint()).first->second;
 }

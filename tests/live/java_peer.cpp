@@ -1,5 +1,6 @@
 #include "live/java_peer.hpp"
 
+#include "support/redis_connection.hpp"
 #include "support/temporary_directory.hpp"
 
 #include <fstream>

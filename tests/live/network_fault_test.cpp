@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view atAcquire = detail::scripts::lockAcquire.sha1;
 constexpr std::string_view atForceUnlock = detail::scripts::lockForceUnlock.sha1;
 constexpr std::string_view atHandOver = detail::scripts::lockHandOver.sha1;
-constexpr std::string_view atRecount = detail::scripts::lockRecount.sha1;
+constexpr std::string_view atRecount = detail::scripts::lockRenew.sha1;
 constexpr std::string_view atRelease = detail::scripts::lockRelease.sha1;
 constexpr std::string_view atRenew = detail::scripts::lockRenew.sha1;
 constexpr std::string_view atSubscribe = "\r\nSUBSCRIBE";

@@ -16,7 +16,7 @@ TEST_P(ResentAcquire, AddsOneHoldAndSoDoesAResentReentry) {
     FaultProxy& proxy = proxyTo(master);
     const RLock lock = newLock(withDetour(defaults(), master.endpoint(), proxy.endpoint()));
     int holds = 0;
-    for (const detail::Script& script : {detail::scripts::lockAcquire, detail::scripts::lockRecount}) {
+    for (const detail::Script& script : {detail::scripts::lockAcquire, detail::scripts::lockRenew}) {
         proxy.injectAt(script.sha1, {Flow::replies, Effect::cut});
         lock.lock();
         EXPECT_EQ(proxy.timesSent(script.sha1), 2);

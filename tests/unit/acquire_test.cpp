@@ -72,7 +72,6 @@ TEST_F(Acquiring, BusyAnswerToAnOlderAttemptDoesNotAnswerALaterCall) {
     transmit("acquire");
     const Started later = acquire(0s);
     answer("acquire", busyForLong);
-    answer("SUBSCRIBE");
     EXPECT_EQ(later->state(), "pending");
     answer("acquire", granted);
     EXPECT_EQ(first->state(), "done");

@@ -221,7 +221,7 @@ private:
     [[nodiscard]] bool hasGranted(const Call& call) const {
         return std::ranges::any_of(flights_, [&](const Flight& flight) {
             return flight.call.get() == &call && flight.isAwaited() && flight.reply &&
-                   call.request.isGrantedBy(flight.reply ? integer(*flight.reply) : Reply{});
+                   call.request.isGrantedBy(integer(*flight.reply));
         });
     }
 

@@ -221,10 +221,10 @@ protected:
 TEST_F(ThreadHolds, ReentryAndUnlockSendAbsoluteCounts) {
     lockWithAnswer(granted);
     lockWithAnswer(stillHeld);
-    EXPECT_EQ(lastArgument(1), "2");
+    EXPECT_EQ(lastArgument(2), "2");
     EXPECT_EQ(RLock{target()}.getHoldCount(), 2U);
     EXPECT_FALSE(unlockWithAnswer(stillHeld));
-    EXPECT_EQ(lastArgument(1), "1");
+    EXPECT_EQ(lastArgument(2), "1");
     EXPECT_FALSE(unlockWithAnswer(nobodyWoken));
     EXPECT_EQ(lock.unlock(), errc::notOwner);
     EXPECT_TRUE(isIdle());
@@ -233,7 +233,7 @@ TEST_F(ThreadHolds, ReentryAndUnlockSendAbsoluteCounts) {
 TEST_F(ThreadHolds, ReentryKeepsTheOutermostRenewalMode) {
     lockWithAnswer(granted);
     lockWithAnswer(stillHeld, 1h);
-    EXPECT_EQ(lastArgument(2), "0");
+    EXPECT_EQ(lastArgument(1), "0");
     advance(renewalPeriod);
     EXPECT_EQ(argumentOf("renew", 1), "30000");
 }

@@ -147,7 +147,7 @@ TEST_F(Handshaking, RefusedPingOrNameLeavesTheConnectionUsable) {
     EXPECT_TRUE(warnedOf("clientName"));
 }
 
-constexpr Script firstScript{"first source", "first"};
+constexpr Script firstScript{"first source", "first", true};
 constexpr Script secondScript{"second source", "second"};
 constexpr std::int64_t grant = 1;
 
