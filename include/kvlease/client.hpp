@@ -1,16 +1,24 @@
 #pragma once
 
+#include <kvlease/atomic_long.hpp>
+#include <kvlease/bucket.hpp>
 #include <kvlease/config.hpp>
 #include <kvlease/count_down_latch.hpp>
+#include <kvlease/deque.hpp>
 #include <kvlease/detail/target.hpp>
 #include <kvlease/fenced_lock.hpp>
 #include <kvlease/leader_election.hpp>
+#include <kvlease/list.hpp>
 #include <kvlease/lock.hpp>
+#include <kvlease/map.hpp>
 #include <kvlease/multi_lock.hpp>
 #include <kvlease/permit_expirable_semaphore.hpp>
+#include <kvlease/queue.hpp>
 #include <kvlease/rate_limiter.hpp>
 #include <kvlease/read_write_lock.hpp>
+#include <kvlease/scored_sorted_set.hpp>
 #include <kvlease/semaphore.hpp>
+#include <kvlease/set.hpp>
 #include <kvlease/token_bucket.hpp>
 
 #include <array>
@@ -78,6 +86,45 @@ public:
     /// Also throws if `limit` is not positive.
     [[nodiscard]] RTokenBucket getTokenBucket(std::string_view name, const TokenRate& limit) const {
         return RTokenBucket{target(detail::tokenBucket, name, detail::TokenBucket::settingsFor(limit))};
+    }
+
+    [[nodiscard]] RAtomicLong getAtomicLong(std::string_view name) const {
+        return RAtomicLong{target(detail::atomicLongKind, name)};
+    }
+
+    template <class K, class V, Codec<V> ValueCodec = DefaultCodec<V>, Codec<K> KeyCodec = DefaultCodec<K>>
+    [[nodiscard]] RMap<K, V, ValueCodec, KeyCodec> getMap(std::string_view name) const {
+        return RMap<K, V, ValueCodec, KeyCodec>{target(detail::mapKind, name)};
+    }
+
+    template <class V, Codec<V> C = DefaultCodec<V>>
+    [[nodiscard]] RBucket<V, C> getBucket(std::string_view name) const {
+        return RBucket<V, C>{target(detail::bucketKind, name)};
+    }
+
+    template <class V, Codec<V> C = DefaultCodec<V>>
+    [[nodiscard]] RSet<V, C> getSet(std::string_view name) const {
+        return RSet<V, C>{target(detail::setKind, name)};
+    }
+
+    template <class V, Codec<V> C = DefaultCodec<V>>
+    [[nodiscard]] RList<V, C> getList(std::string_view name) const {
+        return RList<V, C>{target(detail::listKind, name)};
+    }
+
+    template <class V, Codec<V> C = DefaultCodec<V>>
+    [[nodiscard]] RQueue<V, C> getQueue(std::string_view name) const {
+        return RQueue<V, C>{target(detail::queueKind, name)};
+    }
+
+    template <class V, Codec<V> C = DefaultCodec<V>>
+    [[nodiscard]] RDeque<V, C> getDeque(std::string_view name) const {
+        return RDeque<V, C>{target(detail::dequeKind, name)};
+    }
+
+    template <class V, Codec<V> C = DefaultCodec<V>>
+    [[nodiscard]] RScoredSortedSet<V, C> getScoredSortedSet(std::string_view name) const {
+        return RScoredSortedSet<V, C>{target(detail::sortedSetKind, name)};
     }
 
     /// The UUID that starts the owner id of each of this client's holds.
