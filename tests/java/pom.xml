@@ -21,6 +21,12 @@
       <artifactId>redisson</artifactId>
       <version>4.8.0</version>
     </dependency>
+    <!-- For TypedJsonJacksonCodec; the release that this Redisson is built with. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.22.1</version>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
