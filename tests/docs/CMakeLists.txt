@@ -16,7 +16,7 @@ add_custom_command(
 
 add_library(doc_snippets OBJECT programs.cpp fragments.cpp)
 target_include_directories(doc_snippets PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(doc_snippets PRIVATE kvlease::kvlease spdlog::spdlog)
+target_link_libraries(doc_snippets PRIVATE kvlease::kvlease spdlog::spdlog nlohmann_json::nlohmann_json)
 # A block may name a result only to show its type, and may redeclare the names that it is given.
 target_compile_options(doc_snippets PRIVATE
   -Wno-shadow -Wno-unused-variable -Wno-unused-but-set-variable -Wno-unused-parameter)
