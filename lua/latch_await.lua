@@ -4,7 +4,7 @@
 -- Returns  -2 if it is open, else the number of rounds
 local each = require('shared.each')
 local even_if_full = require('shared.even_if_full')
-local from_master = require('shared.from_master')
+local from_master = require('shared.string_from_master')
 local last_at_least = require('shared.last_at_least')
 local read_count = require('shared.read_count')
 local OPEN = -2

@@ -6,7 +6,7 @@ local announce = require('shared.announce')
 local each = require('shared.each')
 local end_round = require('shared.end_round')
 local even_if_full = require('shared.even_if_full')
-local from_master = require('shared.from_master')
+local from_master = require('shared.string_from_master')
 local read_count = require('shared.read_count')
 
 return each(2, 1, function(count, rounds, channel)

@@ -4,7 +4,7 @@
 -- Returns  -2 - permits left if granted, else the ms until the next one expires (-1 if none will)
 local clock = require('shared.clock')
 local each = require('shared.each')
-local from_master = require('shared.from_master')
+local from_master = require('shared.string_from_master')
 local permit_id = require('shared.permit_id')
 local read_count = require('shared.read_count')
 local GRANTED, REFUSED = -2, -1

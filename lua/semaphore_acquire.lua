@@ -3,7 +3,7 @@
 -- ARGV     permits to take
 -- Returns  -2 - permits left if granted, else -1
 local each = require('shared.each')
-local from_master = require('shared.from_master')
+local from_master = require('shared.string_from_master')
 local read_count = require('shared.read_count')
 local GRANTED, REFUSED = -2, -1
 

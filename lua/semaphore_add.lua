@@ -4,7 +4,7 @@
 -- Returns  1, or 0 if it was left missing
 local add_permits = require('shared.add_permits')
 local each = require('shared.each')
-local from_master = require('shared.from_master')
+local from_master = require('shared.string_from_master')
 
 return each(1, 3, function(counter, change, only_if_exists, channel)
   if only_if_exists == '1' and redis.call('EXISTS', counter) == 0 then return from_master(counter, 0) end

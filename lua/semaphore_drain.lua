@@ -2,7 +2,7 @@
 -- KEYS     available permits
 -- Returns  how many there were
 local each = require('shared.each')
-local from_master = require('shared.from_master')
+local from_master = require('shared.string_from_master')
 local read_count = require('shared.read_count')
 
 return each(1, 0, function(counter)

@@ -4,7 +4,7 @@
 -- Returns  1 if it was created, 0 if not
 local announce = require('shared.announce')
 local each = require('shared.each')
-local from_master = require('shared.from_master')
+local from_master = require('shared.string_from_master')
 local read_count = require('shared.read_count')
 
 return each(1, 3, function(counter, permits, time_to_live, channel)

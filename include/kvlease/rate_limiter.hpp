@@ -37,7 +37,8 @@ struct RateLimiter {
     static void deriveNames(Target& limiter) {
         const std::string value = limiter.withSuffix("value");
         const std::string log = limiter.withSuffix("permits");
-        limiter.sideKeys = {value, log, value + ':' + limiter.clientId(), log + ':' + limiter.clientId()};
+        const std::string own = ':' + limiter.clientId();
+        limiter.sideKeys = {value, log, value + own, log + own, limiter.withSuffix("kvlease_rate") + own};
     }
 
     static Request acquire(const Target& limiter, const Claim& claim, std::int64_t /*markLease*/) {
@@ -50,7 +51,7 @@ struct RateLimiter {
 
 inline constexpr Kind rateLimiter{.noun = "rate limiter",
                                   .deriveNames = RateLimiter::deriveNames,
-                                  .ownedSideKeys = 4,
+                                  .ownedSideKeys = 5,
                                   .admission = Admission::shared,
                                   .ownerForm = OwnerForm::binary,
                                   .mostPermits = std::numeric_limits<std::uint32_t>::max(),

@@ -38,38 +38,37 @@ function window.reclaim(state, wanted)
   if state.available > state.rate then window.rebuild(state) end
 end
 
-function window.open(config, value, log, own_value, own_log)
+function window.open(config, value, log, own_value, own_log, own_rate)
   if opened[config] then return opened[config] end
   local settings = redis.call('HMGET', config, 'rate', 'interval', 'type', 'keepAliveTime')
   local rate, interval, is_own = tonumber(settings[1]), tonumber(settings[2]), settings[3] == '1'
   if not (rate and interval and settings[3]) then
     error({ err = 'NOTCONFIGURED it has no rate; call trySetRate or setRate first' })
   end
-  local state = { rate = rate, interval = interval, keep_alive = tonumber(settings[4]) or 0, is_own = is_own,
-                  value = is_own and own_value or value, log = is_own and own_log or log }
+  local state = { rate = rate, interval = interval, keep_alive = tonumber(settings[4]) or 0, value = value, log = log }
+  if is_own then state.value, state.log, state.own_rate = own_value, own_log, own_rate end
   state.stored = tonumber(redis.call('GET', state.value))
   state.available = state.stored
-  if not state.stored then window.rebuild(state) end
+  -- Whoever changes the rate cannot reach other clients' values, so each notes the rate that it was counted from.
+  if not state.stored or (is_own and tonumber(redis.call('GET', own_rate)) ~= rate) then window.rebuild(state) end
   opened[config] = state
   return state
 end
 
 local function save(config, state)
-  if state.available ~= state.stored then
+  if state.available ~= (state.stored or state.rate) then
     redis.call('SET', state.value, string.format('%d', state.available), 'KEEPTTL')
   end
-  local life = state.keep_alive
-  if life > 0 then
-    redis.call('PEXPIRE', config, string.format('%d', life))
-  else
-    life = redis.call('PTTL', config)
-    -- Shared usage cannot expire by itself, because Java adds grants to it without moving the expiry.
-    if life <= 0 and state.is_own then life = state.interval end
+  if state.is_used and state.keep_alive > 0 then
+    redis.call('PEXPIRE', config, string.format('%d', state.keep_alive))
   end
+  -- Shared usage cannot expire by itself, because Java adds grants to it without moving the expiry.
+  local life = state.own_rate and state.interval or redis.call('PTTL', config)
   if life <= 0 then return end
   life = string.format('%d', life + 2) -- a grant's score is rounded up
   redis.call('PEXPIRE', state.log, life)
   redis.call('PEXPIRE', state.value, life)
+  if state.own_rate then redis.call('SET', state.own_rate, string.format('%d', state.rate), 'PX', life) end
 end
 
 -- Writes every opened limiter back, and returns `results`. A server that refuses this has refused their grants too.
