@@ -78,6 +78,7 @@ void ReleaseCall::onNotHeld() {
 
 bool ReleaseCall::keepTrying(const Failure& failure) {
     if (failure.code == errc::notReplicated) return false;
+    if (onlyNode != NodeId::none && progress.node == NodeId::none) return false;  // that server is a master no more
     if (progress.failures > runtime_.config().retryAttempts) tellCaller(failure);
     // The calls that wait behind a plain release have sent nothing themselves.
     const bool onlyThisMayHaveRun = failure.code == errc::outcomeUnknown && !successor;

@@ -65,7 +65,12 @@ private:
         if (wakesWaiters_) target_->engine->queues().wake(*target_);
     }
 
-    void onFailure(const Failure& failure) override { RequestOperation::onFailure(target_->blame(failure)); }
+    void onFailure(const Failure& failure) override {
+        RequestOperation::onFailure(target_->blame(failure));
+        for (const auto& weak : affected_) {
+            if (const auto hold = weak.lock(); hold && progress.mayHaveRun) target_->engine->watchdog().verify(*hold);
+        }
+    }
 
     /// Only a hold that is older than the request is sure to be one that it affects.
     void noteAffectedHolds() {

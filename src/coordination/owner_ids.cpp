@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <unordered_set>
 
 namespace kvlease::detail {
 
@@ -54,9 +55,12 @@ std::string LeasedPermits::idOf(const Claim& claim, std::int64_t index) {
 
 std::string LeasedPermits::decodeIds(std::span<const std::string> ids, Failure& refusal) {
     std::string bytes;
+    std::unordered_set<std::string> seen;
     for (const std::string& id : ids) {
         if (id.size() == 2 * idSize && std::ranges::all_of(id, [](unsigned char c) { return std::isxdigit(c); })) {
-            bytes += boost::algorithm::unhex(id);
+            const auto [decoded, isNew] = seen.insert(boost::algorithm::unhex(id));
+            if (!isNew) refusal = {errc::invalidArgument, fmt::format("permit id {} is named twice", id)};
+            bytes += *decoded;
         } else {
             refusal = {errc::invalidArgument, fmt::format("a permit id has 32 hex digits, unlike {}", quote(id))};
         }

@@ -7,6 +7,18 @@
 
 namespace kvlease::detail {
 
+/// Only the reply tells what a request that names no owner has taken. A client that closes gives that back instead,
+/// since its caller no longer could.
+bool SharedQueue::defersInterruption(Waiter& waiter, const Failure& failure) {
+    if (kind().ownerForm != OwnerForm::none || failure.code == errc::closed || attemptCount < waiterCount) return false;
+    const auto isSent = [](const AcquireCall& call) { return call.progress.stage == Call::Stage::sent; };
+    if (std::cmp_less(std::ranges::count_if(attempts, isSent), waiterCount)) return false;
+    waiter.interruption = failure;
+    waiter.timer.cancel();  // the request has a timeout of its own
+    makeOverdue(waiter);
+    return true;
+}
+
 TimePoint SharedQueue::nextAttemptDue() const {
     if (attemptCount >= waiterCount) return never;
     if (attemptCount < room_) return longAgo;

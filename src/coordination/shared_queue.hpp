@@ -11,6 +11,8 @@ public:
 
     using WaitQueue::WaitQueue;
 
+    [[nodiscard]] bool defersInterruption(Waiter& waiter, const Failure& failure) override;
+
 protected:
     [[nodiscard]] TimePoint nextAttemptDue() const override;
     void setRoom(std::int64_t permits) noexcept;

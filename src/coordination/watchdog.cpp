@@ -107,6 +107,11 @@ void Watchdog::extend(Hold& hold, TimePoint sentAt, Span length) {
 }
 
 void Watchdog::shorten(Hold& hold, TimePoint sentAt, Span length) {
+    // A renewal in flight may have run first, and its answer would then promise time that is gone.
+    if (const auto renewal = std::exchange(hold.renewal_, nullptr)) {
+        runtime_.router().abandon(*renewal);
+        verify(hold);
+    }
     const TimePoint end = validityEnd(sentAt, length);
     if (TimePoint current = hold.validUntil(); end < current) {
         hold.validUntil_.compare_exchange_strong(current, end);  // it fails only if the hold has just expired

@@ -6,6 +6,7 @@ kvlease_add_tests(kvlease_unit_tests
   engine_model_test.cpp
   hold_test.cpp
   protocol_test.cpp
+  shared_queue_test.cpp
   topology_test.cpp)
 target_include_directories(kvlease_unit_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(kvlease_unit_tests PRIVATE kvlease_test_support fmt::fmt)

@@ -1,0 +1,274 @@
+// The queues of what many can have at once: permits, and the passing of a latch.
+
+#include "unit/fake_client.hpp"
+
+#include <kvlease/count_down_latch.hpp>
+#include <kvlease/detail/semaphore_kinds.hpp>
+#include <kvlease/rate_limiter.hpp>
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace kvlease::detail::test {
+namespace {
+
+constexpr std::int64_t tooFew = -1;
+constexpr std::int64_t grantedLeaving(std::int64_t permits) { return granted - permits; }
+
+class ManyAtOnce : public testing::Test, public FakeClient {
+protected:
+    void use(const Kind& kind, const Script& attempt) {
+        object_ = makeTarget(target()->engine, kind, "pool");
+        attempt_ = &attempt;
+    }
+
+    Started ask(std::optional<Duration> wait = {}, std::int64_t permits = 1) {
+        return start(makeOperation(AcquireTask{.target = object_, .wait = wait, .permits = permits}));
+    }
+
+    [[nodiscard]] std::vector<Call*> callsOf(const Script& script) const {
+        std::vector<Call*> found;
+        for (const auto& call : router().calls()) {
+            if (call->request.script != nullptr && call->request.script->sha1 == script.sha1) found.push_back(&*call);
+        }
+        return found;
+    }
+    [[nodiscard]] std::size_t attempts() const { return callsOf(*attempt_).size(); }
+    [[nodiscard]] Call& attempt() const { return *callsOf(*attempt_).at(0); }
+    void reply(std::int64_t answer) const { router().answer(attempt(), answer); }
+
+    /// Refuses every attempt, and confirms the subscription, until the waiters sleep.
+    void refuseAll(std::int64_t refusal = tooFew) const {
+        while (!router().calls().empty()) router().answer(*router().calls().front(), refusal);
+    }
+    void announce() const { router().publish(object_->channel); }
+
+    [[nodiscard]] static bool isAdmitted(const Started& waiter) {
+        return waiter->state() == "done" && waiter->outcome.reply.integer != 0;
+    }
+    [[nodiscard]] static bool isRefused(const Started& waiter) {
+        return waiter->state() == "done" && waiter->outcome.reply.integer == 0;
+    }
+
+private:
+    SharedTarget object_;
+    const Script* attempt_ = nullptr;
+};
+
+class SharedPermits : public ManyAtOnce {
+protected:
+    SharedPermits() { use(semaphore, scripts::semaphoreAcquire); }
+};
+
+TEST_F(SharedPermits, AreAskedForSideBySideOnlyAsFarAsThereWasRoom) {
+    std::vector<Started> waiters(6);
+    for (Started& waiter : waiters) waiter = ask({}, 2);
+    EXPECT_EQ(attempts(), 6U);
+    refuseAll();
+
+    announce();
+    EXPECT_EQ(attempts(), 1U);
+    reply(grantedLeaving(5));
+    EXPECT_EQ(attempts(), 2U);
+    reply(grantedLeaving(3));
+    reply(grantedLeaving(1));
+    EXPECT_EQ(attempts(), 0U);
+    EXPECT_TRUE(std::all_of(waiters.begin(), waiters.begin() + 3, isAdmitted));
+    EXPECT_EQ(waiters[3]->state(), "pending");
+}
+
+TEST_F(SharedPermits, OneRefusalAnswersAllWhoDoNotWaitAndCameBeforeIt) {
+    const Started sleeper = ask();
+    refuseAll();
+    const Started first = ask(0s);
+    const Started second = ask(0s);
+    const Started third = ask(0s);
+    EXPECT_EQ(attempts(), 1U);
+    reply(tooFew);
+    EXPECT_TRUE(isRefused(first));
+    EXPECT_EQ(second->state(), "pending");
+    reply(tooFew);
+    EXPECT_TRUE(isRefused(second) && isRefused(third));
+    EXPECT_EQ(sleeper->state(), "pending");
+}
+
+TEST_F(SharedPermits, MessageThatOvertakesARefusalIsNotForgotten) {
+    const Started waiter = ask();
+    refuseAll();
+    announce();
+    announce();
+    reply(tooFew);
+    reply(granted);
+    EXPECT_TRUE(isAdmitted(waiter));
+}
+
+TEST_F(SharedPermits, EachSizeOfRequestHearsEveryMessage) {
+    const Started large = ask({}, 3);
+    const Started small = ask();
+    refuseAll();
+    announce();
+    EXPECT_EQ(attempts(), 2U);
+}
+
+TEST_F(SharedPermits, GrantInFlightAtTheDeadlineIsStillDelivered) {
+    const Started waiter = ask(1s);
+    refuseAll();
+    advance(900ms);
+    announce();
+    router().transmit(attempt());
+    advance(200ms);
+    reply(granted);
+    EXPECT_TRUE(isAdmitted(waiter));
+}
+
+TEST_F(SharedPermits, CancellationWaitsForARequestThatCannotBeResent) {
+    const Started unsent = ask();
+    unsent->cancel();
+    EXPECT_TRUE(unsent->failedWith(errc::cancelled) && isIdle());
+
+    const auto cancelInFlight = [&] {
+        Started waiter = ask(1s);
+        router().transmit(attempt());
+        waiter->cancel();
+        advance(2s);
+        EXPECT_EQ(waiter->state(), "pending");
+        return waiter;
+    };
+    Started waiter = cancelInFlight();
+    reply(granted);
+    EXPECT_TRUE(isAdmitted(waiter) && isIdle());
+    waiter = cancelInFlight();
+    reply(tooFew);
+    EXPECT_TRUE(waiter->failedWith(errc::cancelled) && isIdle());
+    waiter = cancelInFlight();
+    router().refuse(attempt(), errc::outcomeUnknown);
+    EXPECT_TRUE(waiter->failedWith(errc::outcomeUnknown) && isIdle());
+}
+
+TEST_F(SharedPermits, CancellationIsImmediateIfAnotherWaiterCanUseTheReply) {
+    const Started first = ask();
+    const Started second = ask();
+    refuseAll();
+    announce();
+    router().transmit(attempt());
+    first->cancel();
+    EXPECT_TRUE(first->failedWith(errc::cancelled));
+    reply(granted);
+    EXPECT_TRUE(isAdmitted(second));
+}
+
+TEST_F(SharedPermits, LostReplyFailsOneWaiterAndGivesNothingBack) {
+    const Started first = ask();
+    const Started second = ask();
+    router().refuse(attempt(), errc::outcomeUnknown);
+    EXPECT_TRUE(first->failedWith(errc::outcomeUnknown));
+    reply(granted);
+    EXPECT_TRUE(isAdmitted(second) && isIdle());
+}
+
+TEST_F(SharedPermits, UnconfirmedGrantIsGivenBackOnlyToTheServerThatMadeIt) {
+    const Started waiter = ask();
+    router().transmit(attempt());
+    attempt().progress.unconfirmed = true;
+    router().refuse(attempt(), errc::notReplicated);
+    Call& undo = *callsOf(scripts::semaphoreAdd).at(0);
+    EXPECT_EQ(undo.onlyNode, FakeRouter::node);
+
+    router().interrupt(undo);  // it was routed nowhere, as after a failover
+    EXPECT_TRUE(callsOf(scripts::semaphoreAdd).empty());
+    reply(granted);
+    EXPECT_TRUE(isAdmitted(waiter) && isIdle());
+}
+
+TEST_F(SharedPermits, WithoutAChannelAreAskedForAgainWhenTheServerSays) {
+    use(rateLimiter, scripts::limiterAcquire);
+    const Started waiter = ask();
+    reply(700);
+    advance(699ms);
+    EXPECT_EQ(pending(), "");
+    advance(2ms);
+    reply(922'337'203'685'477);
+    advance(4999ms);
+    EXPECT_EQ(pending(), "");
+    advance(1ms);
+
+    router().transmit(attempt());
+    waiter->cancel();
+    EXPECT_TRUE(waiter->failedWith(errc::cancelled));
+    reply(granted);
+    EXPECT_EQ(callsOf(scripts::limiterUndo).size(), 1U);
+}
+
+TEST_F(SharedPermits, RenewalInFlightCannotUndoAShorterLeaseTime) {
+    use(leasedPermits, scripts::permitAcquire);
+    const Started holder = ask();
+    reply(granted);
+    advance(10s);
+    const std::shared_ptr<Call> renewal = callsOf(scripts::permitRenew).at(0)->progress.keepAlive;
+    router().transmit(*renewal);
+
+    const Hold& hold = *holder->outcome.hold.get();
+    start(makeOperation(CommandTask{.target = hold.target,
+                                    .request = Request::run(scripts::permitLease, Resend::harmless, "leases"),
+                                    .limitsHolds = HoldLimit{1s, LeasedPermits::idOf(hold.claim, 1)}}));
+    router().answer(*callsOf(scripts::permitLease).at(0), 1000);
+    EXPECT_EQ(renewal->progress.stage, Call::Stage::idle);
+    advance(1s);
+    EXPECT_FALSE(holder->view());
+}
+
+class Gate : public ManyAtOnce {
+protected:
+    Gate() { use(latch, scripts::latchAwait); }
+};
+
+TEST_F(Gate, OneLookServesAllWhoCameBeforeItAndNoOthers) {
+    const Started first = ask();
+    const Started second = ask();
+    const Started third = ask(0s);
+    EXPECT_EQ(attempts(), 1U);
+    reply(granted);
+    EXPECT_TRUE(isAdmitted(first));
+    EXPECT_EQ(second->state(), "pending");
+    reply(granted);
+    EXPECT_TRUE(isAdmitted(second) && isAdmitted(third) && isIdle());
+}
+
+TEST_F(Gate, NewRoundReleasesOnlyThoseWhoSawTheOldOne) {
+    const Started old = ask();
+    refuseAll(7);
+    EXPECT_EQ(old->state(), "pending");
+    const Started fresh = ask();
+    reply(9);
+    EXPECT_TRUE(isAdmitted(old));
+
+    announce();
+    refuseAll(9);
+    EXPECT_EQ(fresh->state(), "pending");
+}
+
+TEST_F(Gate, RoundsThatTheServerHasForgottenReleaseNobody) {
+    const Started waiter = ask();
+    refuseAll(7);
+    announce();
+    reply(0);
+    EXPECT_EQ(waiter->state(), "pending");
+    advance(5s);
+    reply(1);
+    EXPECT_TRUE(isAdmitted(waiter));
+}
+
+TEST_F(Gate, LookIsRepeatedAfterALostReplyAndAfterALostSubscription) {
+    const Started waiter = ask();
+    router().transmit(attempt());
+    router().interrupt(attempt());
+    refuseAll(0);
+    router().dropSubscriptions();
+    reply(granted);
+    EXPECT_TRUE(isAdmitted(waiter));
+}
+
+}  // namespace
+}  // namespace kvlease::detail::test
