@@ -4,6 +4,9 @@
 //   lock NAME | unlock NAME        ok            owned by the main thread
 //   acquire NAME                   ok            owned by the one Lease
 //   tryLock NAME WAIT_MS           true | false
+//   tryAcquirePermit NAME          true | false  owned by the one Lease
+//   tryAcquireRate NAME            true | false  of a rate limiter
+//   tryAcquireToken NAME           true | false  of a bucket with 2 in 10 minutes
 //   isHeld NAME | isLeaseValid     true | false  no round trip
 //   id                             the client's id
 //   newClient                      ok            replaces the client
@@ -74,6 +77,11 @@ private:
         if (verb == "tryLock") return answerOf(client_.getLock(argument).tryLock(wait));
         if (verb == "isHeld") return answerOf(client_.getLock(argument).isHeldByCurrentThread());
         if (verb == "isLeaseValid") return answerOf(static_cast<bool>(lease_));
+        if (verb == "tryAcquirePermit") return keep(client_.getPermitExpirableSemaphore(argument).tryAcquire());
+        if (verb == "tryAcquireRate") return answerOf(client_.getRateLimiter(argument).tryAcquire());
+        if (verb == "tryAcquireToken") {
+            return answerOf(client_.getTokenBucket(argument, {2, std::chrono::minutes{10}}).tryAcquire().allowed);
+        }
         if (verb == "id") return client_.getId();
         if (verb == "shiftWallClock") return shiftWallClock(argument);
         if (verb == "fork") return forkAndWait();
@@ -89,6 +97,12 @@ private:
             return "unknown command " + verb;
         }
         return "ok";
+    }
+
+    std::string keep(kvlease::Lease lease) {
+        if (!lease) return answerOf(false);
+        lease_ = std::move(lease);
+        return answerOf(true);
     }
 
     kvlease::Config config_;
