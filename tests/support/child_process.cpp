@@ -57,6 +57,13 @@ std::string ChildProcess::ask(std::string_view line) {
     return readLine();
 }
 
+std::optional<int> ChildProcess::exitStatus() const {
+    if (pid_ == 0) return SIGKILL;
+    siginfo_t end{};
+    checked(::waitid(P_PID, static_cast<id_t>(pid_), &end, WEXITED | WNOHANG | WNOWAIT), "waitid");
+    return end.si_pid == 0 ? std::nullopt : std::optional{end.si_status};
+}
+
 void ChildProcess::pause() const {
     if (pid_ == 0) return;
     ::kill(pid_, SIGSTOP);

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,10 @@ public:
     /// Throws if the program ends, or stays silent for a minute.
     [[nodiscard]] std::string readLine();
     [[nodiscard]] std::string ask(std::string_view line);
+
+    [[nodiscard]] pid_t pid() const { return pid_; }
+    /// Empty while it runs. After a signal, that signal's number.
+    [[nodiscard]] std::optional<int> exitStatus() const;
 
     /// SIGSTOP and SIGKILL have taken effect when these return.
     void pause() const;

@@ -41,8 +41,8 @@ void FaultProxy::Link::cut() {
     }
 }
 
-FaultProxy::FaultProxy(Endpoint server)
-    : server_{std::move(server)}, thread_{[this](const std::stop_token& stop) { relay(stop); }} {}
+FaultProxy::FaultProxy(Endpoint server, Run run)
+    : server_{std::move(server)}, run_{run}, thread_{[this](const std::stop_token& stop) { relay(stop); }} {}
 
 void FaultProxy::injectAt(std::string_view trigger, Fault fault) {
     const std::scoped_lock guard{mutex_};
@@ -63,6 +63,17 @@ void FaultProxy::injectEverywhere(Fault fault) {
 void FaultProxy::cutOpenConnections() {
     const std::scoped_lock guard{mutex_};
     for (Link& link : links_) link.cut();
+}
+
+void FaultProxy::redirectTo(Endpoint server) {
+    const std::scoped_lock guard{mutex_};
+    server_ = std::move(server);
+    for (Link& link : links_) link.cut();
+}
+
+void FaultProxy::disarm() {
+    const std::scoped_lock guard{mutex_};
+    traps_.clear();
 }
 
 void FaultProxy::heal() { injectEverywhere({}); }
@@ -106,21 +117,24 @@ void FaultProxy::relay(const std::stop_token& stop) {
             link.replies.deliverTo(link.requests.source);
             if (link.requests.isFinished() && link.replies.isFinished()) link.cut();
         }
+        if (run_ == Run::lengthy) links_.remove_if([](const Link& link) { return !link.requests.source; });
     }
 }
 
 void FaultProxy::awaitTraffic() const {
     std::vector<pollfd> watched{{.fd = listener_.descriptor(), .events = POLLIN}};
+    bool mayIdle = run_ == Run::lengthy;
     {
         const std::scoped_lock guard{mutex_};
         for (const Link& link : links_) {
             for (const Stream* stream : {&link.requests, &link.replies}) {
                 if (!stream->ended) watched.push_back({.fd = stream->source.descriptor(), .events = POLLIN});
+                mayIdle = mayIdle && stream->queue.empty();
             }
         }
     }
     constexpr int tickMilliseconds = 5;  // for bytes that fall due, and for orders from the test
-    ::poll(watched.data(), watched.size(), tickMilliseconds);
+    ::poll(watched.data(), watched.size(), mayIdle ? 10 * tickMilliseconds : tickMilliseconds);
 }
 
 void FaultProxy::acceptClient() {
@@ -137,6 +151,7 @@ void FaultProxy::readFrom(Stream& stream, Link& link) {
     stream.ended = bytes.empty();
     if (stream.ended) return;
 
+    if (run_ == Run::lengthy) stream.transcript.clear();
     const std::size_t seen = stream.transcript.size();
     stream.transcript += bytes;
     const auto sprung = std::ranges::find_if(traps_, [&](const Trap& trap) {

@@ -34,7 +34,11 @@ struct Fault {
 /// A TCP relay in front of one server, which misbehaves on demand. Thread-safe.
 class FaultProxy {
 public:
-    explicit FaultProxy(Endpoint server);
+    /// A long run keeps no transcripts and no closed connections, so the counts below mean nothing. It also idles more
+    /// cheaply, and may take 50 ms to cut a connection.
+    enum class Run : std::uint8_t { brief, lengthy };
+
+    explicit FaultProxy(Endpoint server, Run run = Run::brief);
 
     [[nodiscard]] Endpoint endpoint() const { return listener_.endpoint(); }
 
@@ -46,6 +50,10 @@ public:
     void injectEverywhere(Fault fault);
     /// Resets the open connections now.
     void cutOpenConnections();
+    /// Resets them too, and takes new ones to `server`, as when a name moves.
+    void redirectTo(Endpoint server);
+    /// Forgets the triggers that have not been seen.
+    void disarm();
     /// Ends the faults and delivers what was held.
     void heal();
 
@@ -96,6 +104,7 @@ private:
     void readFrom(Stream& stream, Link& link);
 
     Endpoint server_;
+    Run run_;
     Socket listener_ = Socket::listen();
     mutable std::mutex mutex_;
     std::list<Link> links_;  // closed ones stay, for their transcripts

@@ -27,14 +27,18 @@ RedisServer::RedisServer(Socket reservedPort, ServerSetup setup)
 
 void RedisServer::start() {
     kill();
+    if (!setup_.clusterNodes.empty()) directory_.write("nodes.conf", setup_.clusterNodes);
+    restart({});
+}
+
+void RedisServer::restart(const std::string& moreSettings) {
+    kill();
     const Endpoint address = endpoint();
     std::string settings =
         fmt::format("bind {}\nport {}\ndir \"{}\"\nlogfile /dev/null\n{}{}\n", address.host, address.port,
                     directory_.pathOf(""), setup_.isSentinel ? "" : dataNodeSettings, setup_.settings);
-    if (!setup_.clusterNodes.empty()) {
-        directory_.write("nodes.conf", setup_.clusterNodes);
-        settings += "cluster-enabled yes\ncluster-allow-replica-migration no\n";
-    }
+    if (!setup_.clusterNodes.empty()) settings += "cluster-enabled yes\ncluster-allow-replica-migration no\n";
+    settings += moreSettings;
     std::filesystem::remove(directory_.pathOf("dump.rdb"));
     Command command{serverProgram(), directory_.write("server.conf", settings)};
     if (setup_.isSentinel) command.emplace_back("--sentinel");

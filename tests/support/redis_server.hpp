@@ -39,6 +39,8 @@ public:
     [[nodiscard]] bool isRunning() const { return process_ != nullptr; }
     /// Kills the server if it runs, and starts an empty one on the same port.
     void start();
+    /// Likewise, but it keeps its append-only file and its view of the cluster, and has `moreSettings` this once.
+    void restart(const std::string& moreSettings);
     void kill() { process_.reset(); }
     /// While paused, the kernel still accepts connections and requests on the server's behalf.
     void pause() { process_->pause(); }
