@@ -1,0 +1,43 @@
+#include "torture/object_history.hpp"
+
+#include <ranges>
+
+namespace kvlease::torture {
+namespace {
+
+constexpr const char* redisLostIt = "Redis lost a write";
+
+bool waitsForReplica(const Call& call) {
+    const bool takesPlainPermit = call.verb == Verb::add && call.amount < 0 && kindOf(call.object) == "semaphore";
+    return call.verb == Verb::write || call.verb == Verb::read || call.verb == Verb::lease || takesPlainPermit;
+}
+
+}  // namespace
+
+std::optional<Excuse> ObjectHistory::erasureOf(const Call& call, Millis time) const {
+    for (const Loss& loss : losses | std::views::reverse) {
+        const bool isExposed = loss.takesConfirmed || !waitsForReplica(call);
+        if (isExposed && call.asked <= loss.until && call.returned >= loss.from && time >= loss.split)
+            return Excuse{redisLostIt, loss.fault};
+    }
+    return std::nullopt;
+}
+
+std::optional<Excuse> ObjectHistory::unnoticedLossOf(const Call& call, Millis time) const {
+    for (const Loss& loss : losses | std::views::reverse) {
+        // A hold from before `from` counts too: its renewals can be lost.
+        if (loss.takesConfirmed && call.asked <= loss.until && time >= loss.split && time <= loss.until + leaseMillis)
+            return Excuse{redisLostIt, loss.fault};
+    }
+    return std::nullopt;
+}
+
+std::optional<Excuse> ObjectHistory::disturbanceOf(const Call& call, Millis time, const char* reason) const {
+    for (const auto& [id, fault] : history.faults | std::views::reverse) {
+        if (fault.began > time || fault.healed + leaseMillis < call.asked) continue;
+        if (fault.target == "servers" || call.worker.starts_with(fault.target + '.')) return Excuse{reason, id};
+    }
+    return std::nullopt;
+}
+
+}  // namespace kvlease::torture
