@@ -102,7 +102,7 @@ public:
 private:
     static std::error_code libraryCode(boost::system::error_code error) {
         if (error == boost::asio::error::operation_aborted) return errc::cancelled;
-        return error ? make_error_code(static_cast<errc>(error.value())) : std::error_code{};
+        return error;
     }
 
     std::optional<std::chrono::milliseconds> patienceFor(const Intent& intent) {

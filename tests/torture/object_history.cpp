@@ -6,6 +6,12 @@ namespace kvlease::torture {
 namespace {
 
 constexpr const char* redisLostIt = "Redis lost a write";
+/// For a dead connection to time out, and be replaced.
+constexpr Millis timeToRecover = 1000;
+
+bool delaysCalls(const InjectedFault& fault) {
+    return fault.kind != "flushScripts" && fault.kind != "closeSubscriptions" && fault.kind != "pauseSentinel";
+}
 
 bool waitsForReplica(const Call& call) {
     const bool takesPlainPermit = call.verb == Verb::add && call.amount < 0 && kindOf(call.object) == "semaphore";
@@ -33,11 +39,13 @@ std::optional<Excuse> ObjectHistory::unnoticedLossOf(const Call& call, Millis ti
 }
 
 std::optional<Excuse> ObjectHistory::disturbanceOf(const Call& call, Millis time, const char* reason) const {
+    std::optional<Excuse> ofServers;
     for (const auto& [id, fault] : history.faults | std::views::reverse) {
-        if (fault.began > time || fault.healed + leaseMillis < call.asked) continue;
-        if (fault.target == "servers" || call.worker.starts_with(fault.target + '.')) return Excuse{reason, id};
+        if (fault.began > time || fault.healed + timeToRecover < call.asked || !delaysCalls(fault)) continue;
+        if (call.worker.starts_with(fault.target + '.')) return Excuse{reason, id};
+        if (fault.target == "servers" && !ofServers) ofServers = {reason, id};
     }
-    return std::nullopt;
+    return ofServers;
 }
 
 }  // namespace kvlease::torture

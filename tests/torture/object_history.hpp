@@ -10,7 +10,7 @@ struct ObjectHistory {
     [[nodiscard]] std::optional<Excuse> erasureOf(const Call& call, Millis time) const;
     /// The last loss that may have taken the hold of `call`, while its holder could not yet know at `time`.
     [[nodiscard]] std::optional<Excuse> unnoticedLossOf(const Call& call, Millis time) const;
-    /// The last fault of the servers or of `call`'s client from a lease before the call until `time`.
+    /// The last fault of `call`'s client, or else of the servers, that may have held the call up before `time`.
     [[nodiscard]] std::optional<Excuse> disturbanceOf(const Call& call, Millis time, const char* reason) const;
 
     const History& history;

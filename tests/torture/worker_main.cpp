@@ -57,11 +57,13 @@ public:
                     "lock+fenced");
     }
 
+    /// A leader stays, so faults often find it holding.
     bool leader() {
         const auto take = [&](auto token) {
             return client_.getLeaderElection("leader").tryCampaign(someWait(), token);
         };
-        return use(caller_.call({"write", "leader", 1, true}, take));
+        return use(caller_.call({"write", "leader", 1, true}, take), false,
+                   dice_.millis(0, isCalm() ? 0 : 2 * leaseMillis));
     }
 
     bool write() {
@@ -200,7 +202,7 @@ private:
 
     /// Keeps the hold for a while, now and then for longer than a lease.
     void watch(std::int64_t id, const LeaseView& hold, bool isFixed, std::chrono::milliseconds least = 0ms) {
-        const bool isLong = !isCalm() && dice_.oneIn(40);
+        const bool isLong = !isCalm() && dice_.oneIn(30);
         const Millis end = now() + static_cast<Millis>(least.count()) + dice_.between(0, isLong ? 2 * leaseMillis : 80);
         const std::stop_token lost = hold.lost();
         for (Millis time = now(); hold; time = now()) {

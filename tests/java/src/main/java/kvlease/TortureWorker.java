@@ -76,7 +76,7 @@ public final class TortureWorker {
                 () -> lock("write", redisson.getFairLock(nameAt("sharedFair", now()))),
                 () -> lock("read", redisson.getReadWriteLock("readWrite").readLock()),
                 () -> lock("write", redisson.getReadWriteLock("readWrite").writeLock()),
-                this::fenced, this::permits, this::semaphore, this::latch, this::limiter);
+                this::fenced, this::leader, this::permits, this::semaphore, this::latch, this::limiter);
         List<Thread> threads = new ArrayList<>();
         for (Callable<Boolean> turn : turns) {
             threads.add(new Thread(() -> repeat(turn)));
@@ -112,13 +112,20 @@ public final class TortureWorker {
 
     private boolean lock(String verb, RLock lock) throws InterruptedException {
         Answer grant = call(verb, lock.getName(), 1, () -> lock.tryLock(someWait(), MILLISECONDS));
-        return use(grant, Double.POSITIVE_INFINITY, lock::unlock);
+        return use(grant, false, Double.POSITIVE_INFINITY, lock::unlock);
     }
 
     private boolean fenced() throws InterruptedException {
         var lock = redisson.getFencedLock("fenced");
         Answer grant = call("write", "fenced", 1, () -> lock.tryLockAndGetToken(someWait(), MILLISECONDS));
-        return use(grant, Double.POSITIVE_INFINITY, lock::unlock);
+        return use(grant, false, Double.POSITIVE_INFINITY, lock::unlock);
+    }
+
+    /** A leadership is a fenced lock, kept for long. */
+    private boolean leader() throws InterruptedException {
+        var lock = redisson.getFencedLock("leader");
+        Answer grant = call("write", "leader", 1, () -> lock.tryLockAndGetToken(someWait(), MILLISECONDS));
+        return use(grant, true, Double.POSITIVE_INFINITY, lock::unlock);
     }
 
     private boolean permits() throws InterruptedException {
@@ -126,7 +133,7 @@ public final class TortureWorker {
         var permits = redisson.getPermitExpirableSemaphore(name);
         call("add", name, PERMIT_COUNT, () -> permits.trySetPermits(PERMIT_COUNT));
         Answer grant = call("lease", name, 1, () -> permits.tryAcquire(someWait(), LEASE_MILLIS, MILLISECONDS));
-        return use(grant, grant.asked + 0.95 * LEASE_MILLIS, () -> permits.release((String) grant.value));
+        return use(grant, false, grant.asked + 0.95 * LEASE_MILLIS, () -> permits.release((String) grant.value));
     }
 
     private boolean semaphore() throws InterruptedException {
@@ -166,11 +173,12 @@ public final class TortureWorker {
     }
 
     /** Nothing tells a holder of a loss, so it trusts a renewed hold until it releases it. */
-    private boolean use(Answer grant, double trustedUntil, Runnable release) throws InterruptedException {
+    private boolean use(Answer grant, boolean stays, double trustedUntil, Runnable release)
+            throws InterruptedException {
         if (grant.value == null) {
             return false;
         }
-        boolean isLong = now() < calmSince && dice.nextInt(40) == 0;
+        boolean isLong = now() < calmSince && (stays || dice.nextInt(30) == 0);
         double end = now() + dice.nextInt(isLong ? 2 * LEASE_MILLIS : 80);
         for (double time = now(); time < trustedUntil; time = now()) {
             write(time, "valid " + grant.id);
