@@ -1,6 +1,8 @@
 #pragma once
 
 #include <kvlease/detail/data_object.hpp>
+#include <kvlease/detail/guard.hpp>
+#include <kvlease/lease.hpp>
 
 #include <cstdint>
 #include <utility>
@@ -29,6 +31,12 @@ class RAtomicLong : public detail::DataObject {
 
 public:
     using DataObject::DataObject;
+
+    /// The same object, on which the server runs a call only while `lease` is held. Otherwise the call fails with
+    /// `errc::lost` and changes nothing. On a cluster, the two names must share a hash tag.
+    [[nodiscard]] RAtomicLong guardedBy(const LeaseView& lease) const {
+        return RAtomicLong{detail::guardedBy(*target(), holdOf(lease))};
+    }
 
     template <detail::CallToken Token = detail::Blocking>
     [[nodiscard]] auto get(Token&& token = {}) const {

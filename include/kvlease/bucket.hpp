@@ -1,6 +1,8 @@
 #pragma once
 
 #include <kvlease/detail/data_object.hpp>
+#include <kvlease/detail/guard.hpp>
+#include <kvlease/lease.hpp>
 
 #include <optional>
 #include <utility>
@@ -16,6 +18,12 @@ class RBucket : public detail::DataObject {
 
 public:
     using DataObject::DataObject;
+
+    /// The same object, on which the server runs a call only while `lease` is held. Otherwise the call fails with
+    /// `errc::lost` and changes nothing. On a cluster, the two names must share a hash tag.
+    [[nodiscard]] RBucket guardedBy(const LeaseView& lease) const {
+        return RBucket{detail::guardedBy(*target(), holdOf(lease))};
+    }
 
     /// `std::optional<V>`.
     template <detail::CallToken Token = detail::Blocking>

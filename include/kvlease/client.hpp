@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kvlease/atomic_long.hpp>
+#include <kvlease/blocking_queue.hpp>
 #include <kvlease/bucket.hpp>
 #include <kvlease/config.hpp>
 #include <kvlease/count_down_latch.hpp>
@@ -11,15 +12,18 @@
 #include <kvlease/list.hpp>
 #include <kvlease/lock.hpp>
 #include <kvlease/map.hpp>
+#include <kvlease/metrics.hpp>
 #include <kvlease/multi_lock.hpp>
 #include <kvlease/permit_expirable_semaphore.hpp>
 #include <kvlease/queue.hpp>
 #include <kvlease/rate_limiter.hpp>
 #include <kvlease/read_write_lock.hpp>
 #include <kvlease/scored_sorted_set.hpp>
+#include <kvlease/script.hpp>
 #include <kvlease/semaphore.hpp>
 #include <kvlease/set.hpp>
 #include <kvlease/token_bucket.hpp>
+#include <kvlease/topic.hpp>
 
 #include <array>
 #include <concepts>
@@ -28,6 +32,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace kvlease {
 
@@ -126,6 +131,37 @@ public:
     [[nodiscard]] RScoredSortedSet<V, C> getScoredSortedSet(std::string_view name) const {
         return RScoredSortedSet<V, C>{target(detail::sortedSetKind, name)};
     }
+
+    template <class V, Codec<V> C = DefaultCodec<V>>
+    [[nodiscard]] RBlockingQueue<V, C> getBlockingQueue(std::string_view name) const {
+        return RBlockingQueue<V, C>{target(detail::blockingQueueKind, name)};
+    }
+
+    template <class V, Codec<V> C = DefaultCodec<V>>
+    [[nodiscard]] RTopic<V, C> getTopic(std::string_view name) const {
+        return RTopic<V, C>{target(detail::topicKind, name)};
+    }
+
+    /// Pass values as keys and arguments, never as part of `source`: the server keeps every script that it is sent.
+    [[nodiscard]] RScript getScript(std::string source, CallEffect effect = CallEffect::writes) const {
+        const auto script = detail::makeScript(std::move(source));
+        return {target(detail::scriptKind, script->sha1), script, effect};
+    }
+
+    /// Sends one command as it is, without `Config::nameMapper`: `Reply`. An error reply fails the call. Commands that
+    /// would block or change a shared connection, such as `BLPOP`, `MULTI` and `SELECT`, are refused.
+    template <detail::CallToken Token = detail::Blocking>
+    auto execute(const std::vector<std::string>& words, CallEffect effect, Token&& token = {}) const {
+        return detail::drive<detail::DecodeReply>(detail::rawCommand(engine(), words, effect),
+                                                  std::forward<Token>(token));
+    }
+    template <detail::TokenNotEffect Token = detail::Blocking>
+    auto execute(const std::vector<std::string>& words, Token&& token = {}) const {
+        return execute(words, CallEffect::writes, std::forward<Token>(token));
+    }
+
+    /// It does no I/O, and also works after a shutdown.
+    [[nodiscard]] Metrics getMetrics() const;
 
     /// The UUID that starts the owner id of each of this client's holds.
     [[nodiscard]] const std::string& getId() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kvlease/metrics.hpp>
 #include <kvlease/servers_config.hpp>
 
 #include <chrono>
@@ -142,6 +143,8 @@ struct Config {
 
     /// Where messages go, from a thread of their own. Without one, warnings go to standard error.
     std::shared_ptr<spdlog::logger> logger;
+    /// Told of every grant, release, loss, renewal, retry and reconnection.
+    Observer observer;
     /// Replaces the system's name resolution. Asked at every connect.
     Resolver resolver;
 

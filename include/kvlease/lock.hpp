@@ -4,9 +4,33 @@
 #include <kvlease/detail/lockable.hpp>
 #include <kvlease/object.hpp>
 
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 namespace kvlease {
+
+/// A lock as the server had it at one instant.
+struct LockState {
+    /// Owner ids, each of which starts with its client's id. A writer's ends in `:write`.
+    std::vector<std::string> owners;
+    std::optional<std::chrono::milliseconds> remainTimeToLive;
+    /// The clients that listen for its release on its master, or that are in its queue.
+    std::int64_t waitingClients = 0;
+    /// A fair lock's waiters, first to last.
+    std::vector<std::string> queue;
+};
+
+namespace detail {
+
+struct DecodeLockState {
+    LockState operator()(Outcome& outcome) const;
+};
+
+}  // namespace detail
 
 /// A distributed mutex, shared with Java Redisson's `RLock` of the same name. No order of turns is promised.
 /// The other kinds of lock are `RLock`s too.
@@ -26,6 +50,16 @@ public:
     [[nodiscard]] auto remainTimeToLive(Token&& token = {}) const {
         return send<detail::DecodeTimeToLive>(
             detail::Request::checkedRead(detail::Words::of("HLEN", key()), "PTTL", key()).followingReadMode(),
+            std::forward<Token>(token));
+    }
+
+    /// Who holds it, for how long, and who waits: `LockState`. Either side of a read-write lock describes the whole.
+    template <detail::CallToken Token = detail::Blocking>
+    [[nodiscard]] auto getState(Token&& token = {}) const {
+        const bool hasQueue = target()->kind->admission == detail::Admission::fair;
+        return send<detail::DecodeLockState>(
+            detail::Request::runAlone(detail::scripts::lockInspect, detail::Resend::harmless,
+                                      target()->keys(hasQueue ? 1 : 0), target()->channel),
             std::forward<Token>(token));
     }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <kvlease/detail/data_object.hpp>
+#include <kvlease/detail/guard.hpp>
+#include <kvlease/lease.hpp>
 #include <kvlease/paged_range.hpp>
 
 #include <concepts>
@@ -22,6 +24,12 @@ template <class K, class V, Codec<V> ValueCodec = DefaultCodec<V>, Codec<K> KeyC
 class RMap : public detail::Collection {
 public:
     using Entry = std::pair<K, V>;
+
+    /// The same object, on which the server runs a call only while `lease` is held. Otherwise the call fails with
+    /// `errc::lost` and changes nothing. On a cluster, the two names must share a hash tag.
+    [[nodiscard]] RMap guardedBy(const LeaseView& lease) const {
+        return RMap{detail::guardedBy(*target(), holdOf(lease))};
+    }
 
 private:
     using Key = detail::Encoded<K, KeyCodec>;

@@ -72,6 +72,16 @@ Client& Client::operator=(Client&& other) noexcept {
 
 const std::string& Client::getId() const { return engine()->id(); }
 
+Metrics Client::getMetrics() const {
+    detail::Runtime& runtime = engine()->runtime();
+    if (runtime.inForkedChild()) runtime.refusal().throwIfSet();
+    const detail::Turn turn{runtime.monitor()};
+    Metrics metrics = runtime.meter().snapshot();
+    metrics.holds = engine_->watchdog().holdCount();
+    metrics.pendingCalls = runtime.pendingCalls();
+    return metrics;
+}
+
 void Client::shutdown() noexcept {
     // A copy, because a callback may destroy this client meanwhile.
     const std::shared_ptr<detail::Engine> engine = engine_;

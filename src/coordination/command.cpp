@@ -1,6 +1,7 @@
 #include "coordination/engine.hpp"
 #include "runtime/request_operation.hpp"
 
+#include <kvlease/detail/guard.hpp>
 #include <kvlease/detail/semaphore_kinds.hpp>
 #include <kvlease/detail/tasks.hpp>
 
@@ -28,7 +29,9 @@ public:
           refusal_{std::move(task.refusal)},
           limit_{std::move(task.limitsHolds)},
           wakesWaiters_{task.wakesWaiters},
-          isRelease_{task.isRelease} {}
+          isRelease_{task.isRelease} {
+        progress.sendAlone = target_->guard.has_value();
+    }
 
     [[nodiscard]] bool isRelease() const noexcept override { return isRelease_; }
 
@@ -70,6 +73,8 @@ private:
         for (const auto& weak : affected_) {
             if (const auto hold = weak.lock(); hold && progress.mayHaveRun) target_->engine->watchdog().verify(*hold);
         }
+        if (failure.code != errc::lost || refusal_ || !target_->guard) return;
+        for (const auto& hold : partsOf(*target_->guard)) target_->engine->watchdog().verify(*hold);
     }
 
     /// Only a hold that is older than the request is sure to be one that it affects.
@@ -107,6 +112,9 @@ private:
 
 }  // namespace
 
-std::shared_ptr<Operation> makeOperation(CommandTask task) { return std::make_shared<Command>(std::move(task)); }
+std::shared_ptr<Operation> makeOperation(CommandTask task) {
+    if (task.target->guard && !task.refusal) applyGuard(task);
+    return std::make_shared<Command>(std::move(task));
+}
 
 }  // namespace kvlease::detail

@@ -33,6 +33,7 @@ void Engine::shutdown() {
         self->stopping_.set_value();
         self->runtime_.callbacks().drain(deadline);
         self->watchdog_.drain(deadline);
+        self->runtime_.meter().drain(deadline);
         self->runtime_.log().drain(std::max(deadline, BootClock::now() + Log::briefDrain));
     };
     if (EventLoops::onIoThread()) {

@@ -9,6 +9,15 @@
 
 namespace kvlease::detail {
 
+namespace {
+
+Event::Type eventFor(const Outcome& outcome) noexcept {
+    if (outcome.failure) return Event::Type::acquireFailed;
+    return outcome.hold.get() || outcome.reply.type != Reply::Type::nil ? Event::Type::acquired : Event::Type::refused;
+}
+
+}  // namespace
+
 WaitQueue::WaitQueue(Demand demand, KeyQueues& ofKey)
     : siblings{ofKey}, engine{*demand.target->engine}, runtime{engine.runtime()}, demand_{std::move(demand)} {}
 
@@ -35,6 +44,8 @@ void WaitQueue::leave(Waiter& waiter) {
 }
 
 void WaitQueue::dismiss(Waiter& waiter) {
+    runtime.meter().record(eventFor(waiter.result()), kind().noun, target().name, now() - waiter.joinedAt,
+                           waiter.result().failure.code);
     onLeaving(waiter);
     waiter.ListHook<InLine>::unlink();
     waiter.ListHook<Overdue>::unlink();

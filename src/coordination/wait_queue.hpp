@@ -138,6 +138,7 @@ protected:
     TimePoint retryAt = longAgo;
 
 private:
+    /// The waiter has been finished.
     void dismiss(Waiter& waiter);
     void onWaiterTimer(Waiter& waiter);
     void onDeadline(Waiter& waiter);

@@ -2,7 +2,7 @@
 
 #include "coordination/fair_queue.hpp"
 #include "coordination/gate_queue.hpp"
-#include "coordination/shared_queue.hpp"
+#include "coordination/pop_queue.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -17,6 +17,7 @@ std::unique_ptr<WaitQueue> makeQueue(Demand demand, KeyQueues& siblings) {
         case Admission::exclusive: return std::make_unique<ExclusiveQueue>(std::move(demand), siblings);
         case Admission::fair: return std::make_unique<FairQueue>(std::move(demand), siblings);
         case Admission::gate: return std::make_unique<GateQueue>(std::move(demand), siblings);
+        case Admission::pop: return std::make_unique<PopQueue>(std::move(demand), siblings);
         default: return std::make_unique<SharedQueue>(std::move(demand), siblings);
     }
 }

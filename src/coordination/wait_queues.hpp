@@ -84,6 +84,9 @@ public:
     /// Calls `action` once, as soon as no queue is left.
     void whenEmpty(std::function<void()> action);
 
+    /// How many blocking commands the queues have under way.
+    std::size_t watches = 0;
+
 private:
     void forEachWithWaiters(const Target& target, void (WaitQueue::*action)()) const;
 

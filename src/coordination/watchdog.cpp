@@ -38,6 +38,7 @@ private:
             watchdog_.reportMissing(hold_);
             return;
         }
+        watchdog_.record(Event::Type::renewed, hold_, progress.firstSentAt);
         hold_.renewAt_ = watchdog_.nextRenewalAfter(progress.sentAt);
         watchdog_.extend(hold_, progress.sentAt, hold_.claim.terms.renewed ? hold_.claim.terms.length : Span::zero());
     }
@@ -73,6 +74,7 @@ void Watchdog::watch(Hold& hold, TimePoint sentAt) {
     } else {
         holds_[hold.target].push_back(hold);
     }
+    ++holdCount_;
     hold.timer_.setAction([this, &hold] { onTimer(hold); });
     planRenewal(hold, nextRenewalAfter(sentAt));
 }
@@ -121,13 +123,21 @@ void Watchdog::shorten(Hold& hold, TimePoint sentAt, Span length) {
 
 void Watchdog::reportRenewalFailure(const Hold& hold, const Failure& failure) {
     const TimePoint now = runtime_.monitor().now();
+    record(Event::Type::renewalFailed, hold, now, failure.code);
     if (now < nextFailureReportAt_) return;
     nextFailureReportAt_ = now + renewalPeriod();
     runtime_.log().warn("renewal of {} failed, and is retried while its lease lasts: {}", hold.target->describe(),
                         failure.cause);
 }
 
+void Watchdog::record(Event::Type type, const Hold& hold, TimePoint since, errc error) {
+    runtime_.meter().record(type, hold.target->kind->noun, hold.target->name, runtime_.monitor().now() - since, error);
+}
+
 void Watchdog::end(Hold& hold, Hold::State state) {
+    const bool isLoss = state == Hold::State::lost;
+    record(isLoss ? Event::Type::lost : Event::Type::released, hold, hold.grantedAt, isLoss ? errc::lost : errc{});
+    --holdCount_;
     hold.state_ = state;
     hold.validUntil_ = longAgo;
     hold.timer_.cancel();

@@ -45,6 +45,7 @@ public:
     [[nodiscard]] Failure checkLoss(Hold& hold);
     [[nodiscard]] std::stop_token lostToken(const std::shared_ptr<Hold>& hold);
 
+    [[nodiscard]] std::size_t holdCount() const noexcept { return holdCount_; }
     // This client's live holds on that key.
     [[nodiscard]] Hold* exclusiveHolderOf(const Target& target);
     [[nodiscard]] std::vector<Hold*> holdsOf(const Target& target);
@@ -55,6 +56,7 @@ public:
 private:
     class Renewal;
 
+    void record(Event::Type type, const Hold& hold, TimePoint since, errc error = {});
     void onTimer(Hold& hold);
     void planRenewal(Hold& hold, TimePoint due);
     void end(Hold& hold, Hold::State state);
@@ -66,6 +68,7 @@ private:
     const std::function<void(const Target&)> onLost_;
     /// An exclusive hold comes first in its list.
     std::unordered_map<SharedTarget, IntrusiveList<Hold>, SameKey, SameKey> holds_;
+    std::size_t holdCount_ = 0;
     /// Unlimited, so that a callback that blocks delays no other.
     WorkerPool notifier_{WorkerPool::unlimited};
     TimePoint nextFailureReportAt_ = longAgo;

@@ -1,5 +1,6 @@
 #include "core/worker_pool.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -17,14 +18,12 @@ public:
     void post(std::function<void()> task) {
         const std::scoped_lock guard{mutex_};
         tasks_.push_back(std::move(task));
+        backlog_.store(tasks_.size(), std::memory_order_relaxed);
         if (hasStandby_ && busy_ == 0) standbyNeeded_.notify_one();
         summonStandby();
     }
 
-    std::size_t backlog() {
-        const std::scoped_lock guard{mutex_};
-        return tasks_.size();
-    }
+    std::size_t backlog() const noexcept { return backlog_.load(std::memory_order_relaxed); }
 
     void drain(TimePoint deadline) {
         std::unique_lock guard{mutex_};
@@ -83,6 +82,7 @@ private:
     void runNext(std::unique_lock<std::mutex>& guard) {
         std::function<void()> task = std::move(tasks_.front());
         tasks_.pop_front();
+        backlog_.store(tasks_.size(), std::memory_order_relaxed);
         ++taken_;
         ++busy_;
         summonStandby();
@@ -117,6 +117,7 @@ private:
     std::condition_variable standbyNeeded_;
     std::condition_variable threadEnded_;
     std::deque<std::function<void()>> tasks_;
+    std::atomic<std::size_t> backlog_ = 0;
     std::size_t threads_ = 0;
     std::size_t busy_ = 0;
     std::size_t idle_ = 0;

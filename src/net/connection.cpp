@@ -12,13 +12,13 @@ constexpr Span nearbyServer = std::chrono::microseconds{250};
 
 }  // namespace
 
-Connection::Connection(const NetContext& context, const NodeSpec& node, Owner& owner, Options options)
+Connection::Connection(const NetContext& context, const NodeSpec& server, Owner& owner, Options options)
     : context_{context},
-      node_{node},
+      node_{server},
       owner_{owner},
       options_{options},
       transport_{Transport::create(context, options.loopIndex)},
-      pipeline_{*node.sink, node.replicas, options.replicaWait} {}
+      pipeline_{*server.sink, server.replicas, options.replicaWait} {}
 
 /// `action` gets a turn on the loop, unless the connection has closed by then.
 template <class Action>
@@ -85,6 +85,7 @@ void Connection::onConnected(const Failure& failure, const Login& login) {
 void Connection::close(const Failure& failure) {
     if (state_ == State::closed) return;
     state_ = State::closed;
+    unlink();
     if (!borrowed_) closeTransport();
     healthTimer_.cancel();
     pipeline_.fail(failure);
@@ -234,6 +235,7 @@ void Connection::dispatchReplies(const Failure& parseFailure) {
             if (!failure && handshake_.isDone()) {
                 state_ = State::onLoop;
                 lastUsedAt_ = context_.monitor.now();
+                context_.meter.add(*this);
                 checkHealth();
                 owner_.onReady();
             }

@@ -15,7 +15,7 @@ namespace kvlease::detail {
 
 /// One socket's life, from connect through handshake and heartbeat to close. It never reconnects.
 /// The public members are called during a turn.
-class Connection : public std::enable_shared_from_this<Connection>, Pinned {
+class Connection final : public std::enable_shared_from_this<Connection>, public MeteredConnection, Pinned {
 public:
     /// Called during a turn, and never after `onClosed` or `close`.
     class Owner {
@@ -43,7 +43,7 @@ public:
         CallQueue* queue = nullptr;
     };
 
-    Connection(const NetContext& context, const NodeSpec& node, Owner& owner, Options options);
+    Connection(const NetContext& context, const NodeSpec& server, Owner& owner, Options options);
 
     void open();
     /// Fails the unanswered attempts with `failure`, and does not tell the owner.
@@ -62,6 +62,7 @@ public:
     /// False while the replies that its last borrower read are still being dispatched.
     [[nodiscard]] bool canLend() const noexcept { return isParked() && !owesReply(); }
     [[nodiscard]] bool isParked() const noexcept { return state_ == State::parked; }
+    [[nodiscard]] bool isBusy() const noexcept override { return callsInFlight() > 0; }
     [[nodiscard]] std::size_t callsInFlight() const noexcept { return pipeline_.callsInFlight(); }
 
 private:

@@ -67,7 +67,10 @@ void Lane::failQueued(const Failure& failure) {
 }
 
 void Lane::onReady() {
-    if (std::exchange(reportedTrouble_, false)) context_.log.info("connected to {} again", node_.address.toString());
+    if (std::exchange(reportedTrouble_, false)) {
+        context_.log.info("connected to {} again", node_.address.toString());
+        context_.meter.record(Event::Type::reconnected, {}, node_.address.toString());
+    }
     backoff_ = {};
     failedConnects_ = 0;
     connectFailure_ = {};
@@ -82,6 +85,7 @@ void Lane::onClosed(Connection& connection, const Failure& failure) {
     context_.monitor.schedule(reconnectTimer_, context_.monitor.now() + pause);
     if (wasReady) {
         context_.log.warn("{}", failure.cause);
+        context_.meter.record(Event::Type::connectionLost, {}, node_.address.toString(), {}, failure.code);
         reportedTrouble_ = true;
         observer_.onLaneLost(*this);
         return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/log.hpp"
+#include "core/meter.hpp"
 #include "core/monitor.hpp"
 #include "core/server_url.hpp"
 #include "net/event_loops.hpp"
@@ -22,6 +23,7 @@ struct NetContext {
     const Config& config;
     Monitor& monitor;
     const Log& log;
+    Meter& meter;
     EventLoops& loops;
     /// Null if no address uses TLS.
     const TlsContext* tls;

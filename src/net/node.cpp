@@ -9,6 +9,8 @@ namespace {
 
 /// Below this, one connection is faster than two, because it merges more.
 constexpr std::size_t backlogWorthAnotherLane = 128;
+/// With room for the commands that were given up and have not ended yet.
+constexpr std::size_t mostBlockingLanes = 128;
 constexpr Span leastTimeBetweenReconnects = std::chrono::seconds{1};
 
 std::size_t commandLaneCount(const NetContext& context, const NodeSpec& spec) {
@@ -42,6 +44,7 @@ void Node::close(const Failure& failure) {
     reconnectTimer_.cancel();
     direct_.close(failure);
     for (Lane& lane : commands_) lane.close(failure);
+    for (Lane& lane : blocking_) lane.close(failure);
     grants_.close(failure);
     renewals_.close(failure);
     subscriptions_.close(failure);
@@ -59,6 +62,10 @@ void Node::reconnectSoon() {
 }
 
 void Node::submit(Call& call) {
+    if (call.traffic == Traffic::blocking) {
+        freeBlockingLane().submit(call);
+        return;
+    }
     Lane& lane = laneFor(call);
     Lane& first = commands_.front();
     Caller* const caller = call.traffic == Traffic::command ? context_.monitor.freeCaller() : nullptr;
@@ -68,8 +75,9 @@ void Node::submit(Call& call) {
 }
 
 Lane& Node::laneFor(const Call& call) noexcept {
-    if (call.traffic == Traffic::command) return waitsForReplicas(call) ? grants_ : commands_.front();
-    return call.traffic == Traffic::renewal ? renewals_ : subscriptions_;
+    if (call.traffic == Traffic::renewal) return renewals_;
+    if (call.traffic == Traffic::subscription) return subscriptions_;
+    return waitsForReplicas(call) ? grants_ : commands_.front();
 }
 
 bool Node::waitsForReplicas(const Call& call) const noexcept {
@@ -85,6 +93,14 @@ Lane& Node::leastLoadedCommandLane() {
         if (lane.backlog() < best->backlog()) best = &lane;
     }
     return *best;
+}
+
+Lane& Node::freeBlockingLane() {
+    const auto free = std::ranges::min_element(
+        blocking_, {}, [](const Lane& lane) { return std::pair{lane.backlog(), !lane.isReady()}; });
+    if (free != blocking_.end() && (free->backlog() == 0 || blocking_.size() == mostBlockingLanes)) return *free;
+    return blocking_.emplace_back(context_, spec_, static_cast<Lane::Observer&>(*this), Traffic::blocking,
+                                  blocking_.size());
 }
 
 void Node::onLaneReady(Lane& lane) {

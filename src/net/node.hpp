@@ -47,6 +47,7 @@ public:
 
 private:
     [[nodiscard]] Lane& leastLoadedCommandLane();
+    [[nodiscard]] Lane& freeBlockingLane();
 
     void onLaneReady(Lane& lane) override;
     void onLaneLost(Lane& lane) override;
@@ -63,6 +64,8 @@ private:
     Lane grants_;
     Lane renewals_;
     Lane subscriptions_;
+    /// Each carries one blocking command at a time.
+    std::deque<Lane> blocking_;
     DirectPool direct_;
     Timer reconnectTimer_;
     TimePoint reconnectedAt_ = longAgo;

@@ -19,7 +19,7 @@
 namespace kvlease::detail {
 
 /// Each kind has connections of its own, so that none queues behind another.
-enum class Traffic : std::uint8_t { command, renewal, subscription };
+enum class Traffic : std::uint8_t { command, renewal, subscription, blocking };
 
 /// Names one server in one role, for as long as the client uses it.
 enum class NodeId : std::uint32_t { none };

@@ -48,6 +48,16 @@ constexpr auto byPhrase = std::to_array<Rule>({
 
 }  // namespace
 
+bool mimicsPassingRefusal(std::string_view text) {
+    static constexpr auto serversOwnWords = std::to_array<std::string_view>(
+        {"No matching script", " is busy running a ", " is loading the dataset", "Not enough good replicas",
+         "against a read only", "Link with MASTER", "Link with PRIMARY", " is configured to save RDB",
+         "Errors writing to the AOF", "during rehashing of slot", "The cluster is down", "Hash slot not served",
+         "cannot be used with replica instances", "on readonly replica"});
+    const bool readsAsPassing = text.starts_with("NOSCRIPT") || classifyServerError(text).code == errc::unavailable;
+    return readsAsPassing && std::ranges::none_of(serversOwnWords, [&](auto words) { return contains(text, words); });
+}
+
 Failure classifyServerError(std::string_view text) {
     // Redis 6 puts a script's position first: "@user_script: 9: -OOM command not allowed".
     const bool isWrapped = text.starts_with("ERR ") && contains(text, "@user_script");

@@ -9,4 +9,7 @@ namespace kvlease::detail {
 /// Sorts an error reply by its cause. The failure keeps the server's own words.
 [[nodiscard]] Failure classifyServerError(std::string_view text);
 
+/// Whether `text` has the code of a refusal after which a request is resent, but not the server's wording of it.
+[[nodiscard]] bool mimicsPassingRefusal(std::string_view text);
+
 }  // namespace kvlease::detail

@@ -7,6 +7,9 @@ namespace kvlease::detail {
 
 namespace {
 
+/// Lets a burst of refusals through under a small `maxPendingCalls`.
+constexpr std::size_t handlerBacklogAllowance = 10'000;
+
 Failure cancelledFailure() { return {errc::cancelled, "a stop was requested"}; }
 
 /// Why `operation` cannot even be given a turn.
@@ -111,6 +114,12 @@ void runAsync(const std::shared_ptr<Operation>& operation, std::unique_ptr<Compl
             completion->complete({std::move(failure)});
         }
         return;
+    }
+    // Its refusal would wait in the same backlog, so this is the one failure that cannot go to the handler.
+    Runtime& runtime = operation->runtime();
+    if (completion->needsCallbackPool() && !operation->isRelease() &&
+        runtime.callbacks().backlog() > runtime.config().maxPendingCalls + handlerBacklogAllowance) {
+        throw Error{errc::queueFull, "more finished calls than maxPendingCalls wait for a callback thread"};
     }
     operation->completion_ = std::move(completion);
     const Turn turn{operation->runtime().monitor()};

@@ -31,6 +31,8 @@ public:
     void abort(Failure failure);
     /// A cancellation or a shutdown. It aborts, unless the operation must first learn what its request has done.
     virtual void interrupt(Failure failure) { abort(std::move(failure)); }
+    /// Only in the turn that finished it.
+    [[nodiscard]] const Outcome& result() const noexcept { return outcome_; }
     [[nodiscard]] bool isFinished() const noexcept { return finished_; }
     /// Wakes the blocked caller to run `errand`. False for an asynchronous call, and for any errand after the first.
     [[nodiscard]] bool takeErrand(const Caller::Errand& errand);

@@ -21,7 +21,7 @@ Runtime::Runtime(Config config)
       log_{config_.logger},
       callbacks_{config_.threads, reportTo(log_)},
       loops_{std::make_unique<EventLoops>(monitor_, config_.ioThreads)},
-      router_{std::make_unique<NodeRouter>(config_, monitor_, log_, *loops_)} {
+      router_{std::make_unique<NodeRouter>(config_, monitor_, log_, meter_, *loops_)} {
     openRouter();
 }
 

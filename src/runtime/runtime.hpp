@@ -3,6 +3,7 @@
 #include "core/fork_guard.hpp"
 #include "core/intrusive_list.hpp"
 #include "core/log.hpp"
+#include "core/meter.hpp"
 #include "core/monitor.hpp"
 #include "core/worker_pool.hpp"
 #include "net/event_loops.hpp"
@@ -31,6 +32,8 @@ public:
     [[nodiscard]] const Config& config() const noexcept { return config_; }
     [[nodiscard]] const Log& log() const noexcept { return log_; }
     [[nodiscard]] Monitor& monitor() noexcept { return monitor_; }
+    [[nodiscard]] Meter& meter() noexcept { return meter_; }
+    [[nodiscard]] std::size_t pendingCalls() const noexcept { return pendingCount_; }
     [[nodiscard]] Router& router() noexcept { return *router_; }
     [[nodiscard]] Subscriptions& subscriptions() noexcept { return subscriptions_; }
     [[nodiscard]] WorkerPool& callbacks() noexcept { return callbacks_; }
@@ -60,6 +63,7 @@ private:
     const Log log_;
     const ForkGuard forkGuard_;
     Monitor monitor_;
+    Meter meter_{config_.observer, log_};
     WorkerPool callbacks_;
     std::unique_ptr<EventLoops> loops_;
     std::unique_ptr<Router> router_;

@@ -5,8 +5,7 @@ namespace kvlease::detail {
 class Subscriptions::Change final : public Call {
 public:
     Change(Subscriptions& owner, Entry& entry, bool subscribe)
-        : Call{Request::command(Resend::harmless, commandName(subscribe, owner.router_.usesShardedChannels()),
-                                entry.first),
+        : Call{Request::command(Resend::harmless, commandName(subscribe, entry.second.isSharded), entry.first),
                Traffic::subscription},
           owner_{owner},
           entry_{entry},
@@ -14,7 +13,7 @@ public:
         request.keys.add(entry.first);
         if (subscribe) return;
         onlyNode = entry.second.node;
-        answeredByPush = owner.router_.usesShardedChannels();
+        answeredByPush = entry.second.isSharded;
     }
 
 private:
@@ -33,6 +32,7 @@ private:
     /// Unless its server refused it, an UNSUBSCRIBE either runs, or its connection goes and takes the subscription
     /// along.
     bool keepTrying(const Failure& failure) override {
+        if (subscribe_) tellListeners(failure, false);
         return subscribe_ ? isWanted() : failure.code == errc::unavailable && progress.node != NodeId::none;
     }
 
@@ -42,10 +42,16 @@ private:
             return;
         }
         if (failure.code != errc::closed) {
-            owner_.log_.warnOnce("cannot subscribe to channel {}, so waiters poll instead: {}", quote(entry_.first),
-                                 failure.cause);
+            owner_.log_.warnOnce(
+                "cannot subscribe to channel {}, so listeners hear nothing and waiters poll instead: {}",
+                quote(entry_.first), failure.cause);
         }
+        tellListeners(failure, true);
         settle(State::refused);
+    }
+
+    void tellListeners(const Failure& failure, bool isFinal) {
+        for (ChannelListener& listener : entry_.second.listeners) listener.onSubscribeFailed(failure, isFinal);
     }
 
     [[nodiscard]] bool isWanted() const noexcept { return subscribe_ && !entry_.second.listeners.empty(); }
@@ -55,10 +61,12 @@ private:
     const bool subscribe_;
 };
 
-void Subscriptions::add(const std::string& channel, ChannelListener& listener) {
-    Entry& entry = *channels_.try_emplace(channel).first;
-    entry.second.listeners.push_back(listener);
-    reconcile(entry);
+void Subscriptions::add(const std::string& channel, ChannelListener& listener, Form form) {
+    const auto [entry, isNew] = channels_.try_emplace(channel);
+    if (isNew) entry->second.isSharded = form != Form::plain && router_.usesShardedChannels();
+    if (entry->second.state == State::refused && form == Form::plain) entry->second.state = State::off;
+    entry->second.listeners.push_back(listener);
+    reconcile(*entry);
 }
 
 void Subscriptions::remove(const std::string& channel, ChannelListener& listener) {

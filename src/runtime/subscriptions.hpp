@@ -18,6 +18,8 @@ public:
     virtual void onMessage(std::string_view payload) = 0;
     /// The subscription has begun or broken. Messages may have been missed, so read the state again.
     virtual void onSubscriptionChanged() = 0;
+    /// Unless `isFinal`, it is tried again.
+    virtual void onSubscribeFailed(const Failure& /*failure*/, bool /*isFinal*/) {}
 
 protected:
     ~ChannelListener() = default;
@@ -28,10 +30,13 @@ protected:
 /// Each channel has at most one request under way, so its changes cannot overtake each other. Called during a turn.
 class Subscriptions final : public Router::Subscriber, Pinned {
 public:
+    /// Topics use plain pub/sub even on a cluster.
+    enum class Form : std::uint8_t { shardedWherePossible, plain };
+
     Subscriptions(Router& router, const Log& log) noexcept : router_{router}, log_{log} {}
 
     /// If the channel is active already, `onSubscriptionChanged` is not called.
-    void add(const std::string& channel, ChannelListener& listener);
+    void add(const std::string& channel, ChannelListener& listener, Form form = Form::shardedWherePossible);
     void remove(const std::string& channel, ChannelListener& listener);
 
     /// Whether a message published now would reach the listeners.
@@ -46,6 +51,7 @@ private:
         IntrusiveList<ChannelListener> listeners;
         State state = State::off;
         bool changing = false;
+        bool isSharded = false;
         /// Where it is subscribed.
         NodeId node = NodeId::none;
     };

@@ -44,9 +44,9 @@ std::unique_ptr<const TlsContext> loadTls(const Config& config, const Log& log) 
 
 }  // namespace
 
-NodeRouter::NodeRouter(const Config& config, Monitor& monitor, const Log& log, EventLoops& loops)
+NodeRouter::NodeRouter(const Config& config, Monitor& monitor, const Log& log, Meter& meter, EventLoops& loops)
     : tls_{loadTls(config, log)},
-      context_{config, monitor, log, loops, tls_.get()},
+      context_{config, monitor, log, meter, loops, tls_.get()},
       cluster_{std::get_if<ClusterServersConfig>(&config.servers)},
       nodes_{context_, *this, *this} {}
 
@@ -163,6 +163,10 @@ void NodeRouter::onErrorReply(Call& call, const std::string& error, bool shared)
     Call::Progress& progress = call.progress;
     const std::string_view kind = splitOnce(error, " ").first;
     Node* const node = nodes_.find(progress.node);
+    if (call.request.mayForgeErrors && mimicsPassingRefusal(error)) {
+        fail(call, {errc::serverError, error});
+        return;
+    }
     if (kind == "NOSCRIPT" && !std::exchange(progress.sendScriptSource, true)) {
         // The load balancer would pick another server, and this one might never get the script.
         dispatchTo(call, node != nullptr ? node : route(call));
@@ -212,6 +216,7 @@ void NodeRouter::follow(Call& call, const Redirect& redirect, const std::string&
         fail(call, redirect.failure);
         return;
     }
+    progress.slot = redirect.slot;
     progress.avoidsReplicas = true;
     progress.asking = redirect.isTemporary;
     if (redirect.isTemporary) {
@@ -283,6 +288,7 @@ void NodeRouter::retryOrFail(Call& call, Failure failure, bool atOnce) {
     if ((progress.mayHaveRun && call.request.resend == Resend::unsafe) || !call.keepTrying(failure)) {
         fail(call, failure);
     } else if (progress.stage == Stage::paused) {
+        context_.meter.record(Event::Type::retried, {}, call.request.keys.front(), {}, failure.code);
         context_.monitor.schedule(progress.timer, context_.monitor.now() + (atOnce ? Span::zero() : nextPause(call)));
     }
 }

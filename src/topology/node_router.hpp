@@ -15,7 +15,7 @@ namespace kvlease::detail {
 class NodeRouter final : public Router, CallSink, Node::Observer, Discovery::Listener {
 public:
     /// Throws `errc::invalidConfig` if the TLS settings cannot be loaded.
-    NodeRouter(const Config& config, Monitor& monitor, const Log& log, EventLoops& loops);
+    NodeRouter(const Config& config, Monitor& monitor, const Log& log, Meter& meter, EventLoops& loops);
 
     void open(Subscriber& subscriber, std::function<void()> onFailover) override;
     void close() override;

@@ -8,6 +8,7 @@
 //   tryAcquireRate NAME            true | false  of a rate limiter
 //   tryAcquireToken NAME           true | false  of a bucket with 2 in 10 minutes
 //   isHeld NAME | isLeaseValid     true | false  no round trip
+//   guardedDecrement NAME          the result    guarded by the Lease
 //   id                             the client's id
 //   newClient                      ok            replaces the client
 //   shiftWallClock SECONDS         the wall clock afterwards, in seconds
@@ -82,6 +83,8 @@ private:
         if (verb == "tryAcquireToken") {
             return answerOf(client_.getTokenBucket(argument, {2, std::chrono::minutes{10}}).tryAcquire().allowed);
         }
+        if (verb == "guardedDecrement")
+            return std::to_string(client_.getAtomicLong(argument).guardedBy(lease_).decrementAndGet());
         if (verb == "id") return client_.getId();
         if (verb == "shiftWallClock") return shiftWallClock(argument);
         if (verb == "fork") return forkAndWait();

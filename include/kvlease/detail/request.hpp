@@ -141,6 +141,8 @@ struct Request {
     bool isListItem = false;
     /// A plain read, which goes where `readMode` says.
     bool mayUseReplica = false;
+    /// It runs a user's code, which can answer with any error after it has written.
+    bool mayForgeErrors = false;
 };
 
 }  // namespace kvlease::detail

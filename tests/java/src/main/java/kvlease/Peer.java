@@ -36,6 +36,7 @@ public final class Peer {
     private Peer(RedissonClient redisson) {
         commands.putAll(new LockCommands(redisson).byName());
         commands.putAll(new DataCommands(redisson).byName());
+        commands.putAll(new MessageCommands(redisson).byName());
         commands.putAll(new PermitCommands(redisson).byName());
     }
 
