@@ -82,7 +82,7 @@ public:
             pager_->advance();
             return *this;
         }
-        void operator++(int) { ++*this; }
+        void operator++(int /*postfix*/) { ++*this; }
         [[nodiscard]] bool operator==(const Iterator& other) const noexcept { return atEnd() == other.atEnd(); }
 
     private:

@@ -20,7 +20,10 @@ void refuseIf(CommandTask& task, Failure failure) {
 
 void appendKey(CommandTask& task, const Target& beside, const std::string& name) {
     const Config& config = beside.engine->runtime().config();
-    if (name.empty()) return refuseIf(task, {errc::invalidArgument, "another object's name must not be empty"});
+    if (name.empty()) {
+        refuseIf(task, {errc::invalidArgument, "another object's name must not be empty"});
+        return;
+    }
     const std::string key = makeTarget(beside.engine, *beside.kind, name)->key;
     if (std::holds_alternative<ClusterServersConfig>(config.servers) && hashSlot(key) != hashSlot(beside.key)) {
         refuseIf(task, {errc::invalidArgument,

@@ -33,7 +33,7 @@ template <class Range>
 template <class Range>
 [[nodiscard]] auto sorted(Range&& range) {
     auto items = collect(range);
-    std::sort(items.begin(), items.end());
+    std::ranges::sort(items);
     return items;
 }
 

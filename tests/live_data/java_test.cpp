@@ -103,11 +103,11 @@ TEST_F(JavaData, EveryKindIsSharedBothWaysWithEveryCodec) {
 }
 
 TEST_F(JavaData, JsonIsSharedAndDoublesSurviveAndKryoIsRecognised) {
-    const auto orders = client().getBucket<Order, JsonCodec>("order");
-    ASSERT_EQ(ask("writeOrder order"), "ok");
-    EXPECT_EQ(orders.get(), (Order{"Zoë 世界", mostLong, {"a", ""}, ""})) << "Java leaves out the null note";
-    orders.set({"é 🎉", leastLong, {"b"}, "\"\n"});
-    EXPECT_EQ(ask("readOrder order"), javaWord(std::string{"é 🎉|-9223372036854775808|[b]|\"\n"}));
+    const auto orders = client().getMap<std::string, Order, JsonCodec, JsonCodec>("orders");
+    ASSERT_EQ(ask("writeOrder orders theirs"), "ok");
+    EXPECT_EQ(orders.get("theirs"), (Order{"Zoë 世界", mostLong, {"a", ""}, ""})) << "Java leaves out the null note";
+    orders.fastPut("ours", {"é 🎉", leastLong, {"b"}, "\"\n"});
+    EXPECT_EQ(ask("readOrder orders ours"), javaWord(std::string{"é 🎉|-9223372036854775808|[b]|\"\n"}));
 
     // Before Java 19, Double.toString sometimes wrote more digits than it needed, or not the nearest.
     const bool isExact = std::stoi(ask("javaVersion")) >= 19;

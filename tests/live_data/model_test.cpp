@@ -170,7 +170,7 @@ TEST_F(DataModel, SortedSetActsAsAnOrderedStdMap) {
         std::vector<ScoredEntry<std::string>> entries;
         entries.reserve(model.size());
         for (const auto& [member, itsScore] : model) entries.push_back({member, itsScore});
-        std::ranges::stable_sort(entries, {}, &ScoredEntry<std::string>::score);
+        std::ranges::sort(entries, {}, [](const auto& entry) { return std::pair{entry.score, entry.value}; });
         return entries;
     };
     const auto rank = [&](bool reversed) -> std::optional<std::int64_t> {

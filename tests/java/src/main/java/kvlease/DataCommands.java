@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import org.redisson.api.RBucket;
+import org.redisson.api.RMap;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.ByteArrayCodec;
 import org.redisson.client.codec.Codec;
@@ -27,8 +28,8 @@ import org.redisson.codec.TypedJsonJacksonCodec;
  * checkData CODEC PREFIX VALUE...   ok          fails unless those objects are as writeData leaves them
  * addToAtomicLong NAME DELTA        the sum
  * addToMap NAME KEY DELTA           the sum     of a map from long to long
- * writeOrder NAME                   ok          an {@link Order} without a note, as JSON in a bucket
- * readOrder NAME                    x and hex   of its fields, joined by bars
+ * writeOrder NAME KEY               ok          an {@link Order} without a note, as JSON in a map
+ * readOrder NAME KEY                x and hex   of its fields, joined by bars
  * offerKryoSamples NAME             how many    values of many types, "hello" first, with the default codec
  * reformatDouble TEXT               a double    parsed and written again
  * javaVersion                       a number
@@ -113,8 +114,8 @@ final class DataCommands {
         }
     }
 
-    private RBucket<Order> nextOrderBucket(Words arguments) {
-        return redisson.getBucket(arguments.next(), new TypedJsonJacksonCodec(Order.class));
+    private RMap<String, Order> nextOrders(Words arguments) {
+        return redisson.getMap(arguments.next(), new TypedJsonJacksonCodec(String.class, Order.class));
     }
 
     private String writeOrder(Words arguments) {
@@ -122,12 +123,12 @@ final class DataCommands {
         order.customer = "Zoë 世界";
         order.id = Long.MAX_VALUE;
         order.items = List.of("a", "");
-        nextOrderBucket(arguments).set(order);
+        nextOrders(arguments).put(arguments.next(), order);
         return Command.OK;
     }
 
     private String readOrder(Words arguments) {
-        Order order = nextOrderBucket(arguments).get();
+        Order order = nextOrders(arguments).get(arguments.next());
         String fields = order.customer + "|" + order.id + "|" + order.items + "|" + order.note;
         return "x" + HexFormat.of().formatHex(fields.getBytes(UTF_8));
     }
