@@ -46,6 +46,12 @@ constexpr auto byPhrase = std::to_array<Rule>({
     {"cannot be used with replica instances", errc::unavailable},
 });
 
+/// Redis 6 puts it first: "ERR … @user_script:9: WRONGTYPE …", or "ERR … @user_script: 9: -OOM …".
+std::string_view withoutScriptPosition(std::string_view text) noexcept {
+    if (!text.starts_with("ERR ") || !contains(text, "@user_script")) return text;
+    return splitOnce(splitOnce(text, "@user_script").second, contains(text, ": -") ? ": -" : ": ").second;
+}
+
 }  // namespace
 
 bool mimicsPassingRefusal(std::string_view text) {
@@ -59,10 +65,7 @@ bool mimicsPassingRefusal(std::string_view text) {
 }
 
 Failure classifyServerError(std::string_view text) {
-    // Redis 6 puts a script's position first: "@user_script: 9: -OOM command not allowed".
-    const bool isWrapped = text.starts_with("ERR ") && contains(text, "@user_script");
-    const std::string_view original = isWrapped ? splitOnce(text, ": -").second : text;
-    const std::string_view firstWord = splitOnce(original.empty() ? text : original, " ").first;
+    const std::string_view firstWord = splitOnce(withoutScriptPosition(text), " ").first;
 
     const auto* rule = std::ranges::find(byFirstWord, firstWord, &Rule::text);
     if (rule != byFirstWord.end()) return {rule->code, std::string{text}};
