@@ -12,7 +12,7 @@ local WHILE_FREE = 100
 
 return each(4, 4, function(lock, list, deadlines, clients, owner, lease, place_lease, channel)
   local remaining = redis.call('PTTL', lock)
-  if remaining == NO_KEY and redis.call('LLEN', list) == 0 then
+  if remaining == NO_KEY and redis.call('EXISTS', list, deadlines) == 0 then
     create_lock(lock, owner, lease)
     return GRANTED
   end

@@ -17,12 +17,17 @@ end
 
 function queue.leave(list, deadlines, clients, owner)
   redis.call('ZREM', deadlines, owner)
-  if redis.call('LREM', list, '1', owner) == 1 and redis.call('EXISTS', list) == 0 then
-    redis.call('DEL', deadlines, clients)
-  end
+  redis.call('LREM', list, '1', owner)
+  if redis.call('EXISTS', list) == 0 then redis.call('DEL', deadlines, clients) end
 end
 
--- Drops dead waiters from the front. `caller`, if given, is the first of its client's, so any ahead of it are strays.
+-- Only a client's first waiter asks for the lock, so its client's places ahead of its own are nobody's.
+-- A caller without a place proves nothing: its request may be late or resent.
+local function is_stray(deadlines, client, caller)
+  return caller and client == queue.client_of(caller) and redis.call('ZSCORE', deadlines, caller)
+end
+
+-- Drops dead waiters and strays from the front. `caller` is the owner that asks for the lock, if any does.
 -- Returns the first living waiter, the ms until it would count as dead, and whether any were dropped.
 function queue.head(list, deadlines, clients, caller)
   local dropped = false
@@ -32,7 +37,7 @@ function queue.head(list, deadlines, clients, caller)
     local client, lives_until = queue.client_of(first), nil
     if not client then
       lives_until = redis.call('ZSCORE', deadlines, first)
-    elseif not caller or client ~= queue.client_of(caller) then
+    elseif not is_stray(deadlines, client, caller) then
       lives_until = redis.call('ZSCORE', clients, client)
     end
     local left = (tonumber(lives_until) or 0) - clock()

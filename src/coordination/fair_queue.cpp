@@ -52,7 +52,9 @@ bool FairQueue::isJoining(const Waiter& waiter) const noexcept {
 
 TimePoint FairQueue::nextAttemptDue() const {
     const bool mayOvertake = join_ != nullptr && isUnlisted(waiters.front());
-    return mayOvertake || isJoining(waiters.front()) ? never : ExclusiveQueue::nextAttemptDue();
+    // A place that has been given up must go first, or it would get the attempt refused.
+    if (mayOvertake || isJoining(waiters.front()) || !vacated_.empty()) return never;
+    return ExclusiveQueue::nextAttemptDue();
 }
 
 bool FairQueue::mayInherit(const Departure& /*departure*/) const { return !isJoining(waiters.front()); }
