@@ -4,5 +4,6 @@ return function(lock, counter, is_new)
   local token = not is_new and tonumber(redis.call('GET', counter)) or redis.pcall('INCR', counter)
   if type(token) == 'number' and token > 0 and token < 2 ^ 53 - 2 then return token end
   redis.call('DEL', lock)
-  error(type(token) == 'table' and token or { err = 'WRONGTYPE the fencing counter is not between 0 and 2^53' })
+  if type(token) == 'table' and not string.find(token.err, 'integer', 1, true) then error(token) end
+  error({ err = 'WRONGTYPE the fencing counter is not a number between 0 and 2^53' })
 end
