@@ -5,6 +5,7 @@
 #include "runtime/composite_operation.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,8 @@ public:
         : CompositeOperation{task.target->engine->runtime()}, task_{std::move(task)}, held_(members().size()) {}
 
 private:
+    enum class Round : std::uint8_t { trying, waiting, restarting };
+
     void start() override {
         deadline_ = task_.wait ? now() + task_.wait->value() : never;
         failure_ = checkLease(task_.lease);
@@ -38,10 +41,13 @@ private:
             if (hold && !hold->isValidAt(now())) letGo(hold);
         }
         const auto missing = static_cast<std::size_t>(std::ranges::find(held_, nullptr) - held_.begin());
-        if (failure_ || timedOut_) {
+        const bool hasTimeLeft = now() < deadline_;
+        if (lastRound_ == Round::trying && missing < held_.size() && hasTimeLeft) {
+            waitFor(missing);  // which rides out an outage, and meets any other failure again
+        } else if (failure_ || timedOut_ || (missing < held_.size() && lastRound_ != Round::waiting && !hasTimeLeft)) {
             giveUp();
         } else if (missing < held_.size()) {
-            pursue(missing);
+            tryMissing();
         } else if (task_.lease && std::exchange(hasWaited_, false)) {
             restartLeases();
         } else {
@@ -49,40 +55,30 @@ private:
         }
     }
 
-    void pursue(std::size_t missing) {
-        if (missing > busy_) {
-            tryMissing();
-        } else if (now() < deadline_ || (missing == busy_ && tryFailed_)) {
-            waitFor(missing);
-        } else {
-            giveUp();
-        }
-    }
-
+    /// Since it does not wait, it may ask for a member that sorts before one that is held.
     void tryMissing() {
-        busy_ = held_.size();
-        tryFailed_ = false;
+        lastRound_ = Round::trying;
+        firstRefused_ = held_.size();
+        const bool isLastChance = task_.wait && task_.wait->value() <= Span::zero();
         for (std::size_t index = 0; index < held_.size(); ++index) {
             if (held_[index]) continue;
-            run(step(index, noWait), [this, index](Outcome& outcome) {
+            AcquireTask step{.target = members()[index], .wait = noWait, .lease = task_.lease, .retries = isLastChance};
+            run(makeOperation(std::move(step)), [this, index](Outcome& outcome) {
                 held_[index] = outcome.hold.take();
-                if (held_[index] || index > busy_) return;
-                busy_ = index;
-                tryFailed_ = static_cast<bool>(outcome.failure);
-                // A call that waits must ride out an outage, which is the waiting step's job.
-                if (task_.wait && task_.wait->value() <= Span::zero()) failure_ = std::move(outcome.failure);
+                if (held_[index] || index > firstRefused_) return;
+                firstRefused_ = index;
+                failure_ = std::move(outcome.failure);
             });
         }
     }
 
     void waitFor(std::size_t index) {
+        lastRound_ = Round::waiting;
         std::ranges::for_each(held_.begin() + static_cast<std::ptrdiff_t>(index), held_.end(),
                               [this](auto& hold) { letGo(hold); });
-        busy_ = index;
-        tryFailed_ = false;
         hasWaited_ = hasWaited_ || index > 0;
         const auto wait = task_.wait ? std::optional<Duration>{deadline_ - now()} : std::nullopt;
-        run(step(index, wait), [this, index](Outcome& outcome) {
+        run(makeOperation(AcquireTask{members()[index], wait, task_.lease}), [this, index](Outcome& outcome) {
             held_[index] = outcome.hold.take();
             timedOut_ = !held_[index];
             failure_ = std::move(outcome.failure);
@@ -91,15 +87,12 @@ private:
 
     /// The members that were held during a wait have used up part of their fixed lease.
     void restartLeases() {
+        lastRound_ = Round::restarting;
         for (const auto& hold : held_) {
             run(makeRecount(hold, 0, hold->claim.terms.length), [this](Outcome& outcome) {
                 if (outcome.failure && outcome.failure.code != errc::lost) failure_ = std::move(outcome.failure);
             });
         }
-    }
-
-    [[nodiscard]] std::shared_ptr<Operation> step(std::size_t index, std::optional<Duration> wait) const {
-        return makeOperation(AcquireTask{members()[index], wait, task_.lease});
     }
 
     void giveUp() {
@@ -127,9 +120,9 @@ private:
     const AcquireTask task_;
     std::vector<std::shared_ptr<Hold>> held_;
     TimePoint deadline_;
-    /// The first member that the last round found busy, or waited for.
-    std::size_t busy_ = 0;
-    bool tryFailed_ = false;
+    Round lastRound_ = Round::trying;
+    /// The first member that this round of tries did not get. Only its failure counts.
+    std::size_t firstRefused_ = 0;
     bool hasWaited_ = false;
     bool timedOut_ = false;
     Failure failure_;

@@ -127,7 +127,8 @@ void WaitQueue::countOutage(const Failure& failure) {
     for (auto next = waiters.begin(); next != waiters.end();) {
         Waiter& waiter = *next++;
         ++waiter.failures;
-        if (waiter.waits() ? waiter.isOverdue() : waiter.failures > runtime.config().retryAttempts) {
+        const int retries = waiter.task.retries ? runtime.config().retryAttempts : 0;
+        if (waiter.waits() ? waiter.isOverdue() : waiter.failures > retries) {
             finish(waiter, {failure});
         } else if (!waiter.task.wait) {
             runtime.monitor().scheduleBy(waiter.timer, outageLimitFor(waiter));

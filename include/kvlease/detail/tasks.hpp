@@ -30,6 +30,8 @@ struct AcquireTask {
     std::int64_t permits = 1;
     /// The write hold under which a read hold is taken.
     std::shared_ptr<Hold> under;
+    /// If false, a call that does not wait ends at its first failure.
+    bool retries = true;
 };
 
 struct ReleaseTask {
