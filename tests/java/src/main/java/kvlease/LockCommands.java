@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import org.redisson.api.RBucket;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
@@ -17,9 +18,15 @@ import org.redisson.client.codec.StringCodec;
 /** The {@link Peer} commands for {@link RLock}. */
 final class LockCommands {
     private final RedissonClient redisson;
+    private final Function<String, RLock> lockNamed;
 
     LockCommands(RedissonClient redisson) {
+        this(redisson, redisson::getLock);
+    }
+
+    LockCommands(RedissonClient redisson, Function<String, RLock> lockNamed) {
         this.redisson = redisson;
+        this.lockNamed = lockNamed;
     }
 
     Map<String, Command> byName() {
@@ -35,7 +42,7 @@ final class LockCommands {
     }
 
     private RLock nextLock(Words arguments) {
-        return redisson.getLock(arguments.next());
+        return lockNamed.apply(arguments.next());
     }
 
     private String lock(Words arguments) {

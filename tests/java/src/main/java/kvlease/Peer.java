@@ -38,6 +38,7 @@ public final class Peer {
         commands.putAll(new DataCommands(redisson).byName());
         commands.putAll(new MessageCommands(redisson).byName());
         commands.putAll(new PermitCommands(redisson).byName());
+        commands.putAll(new LockKindCommands(redisson).byName());
     }
 
     public static void main(String[] args) {
