@@ -154,7 +154,6 @@ TEST_P(JavaLockKinds, ExcludeWakeAndTakeTurnsInBothDirections) {
 
     const RLock fair = client.getFairLock(lockName);
     expectExclusion("fair", fair);
-    expectOneFairOrder(fair, newClient().getFairLock(lockName));
     expectExactCount("fair", fair);
 
     const RReadWriteLock both = client.getReadWriteLock(lockName);
@@ -169,6 +168,9 @@ TEST_P(JavaLockKinds, ExcludeWakeAndTakeTurnsInBothDirections) {
     expectOneSeriesOfTokens(client);
 
     expectExclusion("multi", client.getMultiLock(client.getLock(lockName), client.getLock("x")), lockName + ",x");
+
+    // Last, because Java can stay subscribed after a wait that has timed out.
+    expectOneFairOrder(fair, newClient().getFairLock(lockName));
     peer.reset();
 }
 
