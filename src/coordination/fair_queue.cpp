@@ -69,7 +69,10 @@ bool FairQueue::suits(const Claim& claim, const Waiter& waiter) const { return c
 
 std::int64_t FairQueue::leaveMark() { return waiters.front().waits() ? markLease().count() : 0; }
 
-std::string FairQueue::channel() const { return target().channel + ':' + waiters.front().place; }
+std::string FairQueue::channel() const {
+    const std::string& place = waiters.front().place;
+    return place.empty() ? std::string{} : target().channel + ':' + place;
+}
 
 void FairQueue::readAnswer(AcquireCall& call, Reply reply) {
     if (reply.integer > granted && hasWaiters() && suits(call.claim, waiters.front())) {

@@ -83,7 +83,7 @@ protected:
     }
     /// How long the next attempt may leave a trace in Redis if it is refused, in ms.
     [[nodiscard]] virtual std::int64_t leaveMark() { return 0; }
-    /// Where the first waiter hears that it should try again.
+    /// Where the first waiter hears that it should try again. Empty if that is not known yet.
     [[nodiscard]] virtual std::string channel() const { return target().channel; }
     [[nodiscard]] virtual Span pollInterval() const;
     virtual void depart(Departure departure) { sendRelease(std::move(departure), std::nullopt); }

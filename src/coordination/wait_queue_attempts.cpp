@@ -113,7 +113,7 @@ void WaitQueue::refuse(const AcquireCall& call, std::int64_t retryAfter) {
     if (!target().channel.empty()) {
         if (anyoneWaits() && !isListening()) {
             listeningTo_ = channel();
-            runtime.subscriptions().add(listeningTo_, *this);
+            if (!listeningTo_.empty()) runtime.subscriptions().add(listeningTo_, *this);
             if (isSubscribed()) retryAt = longAgo;  // a release between the attempt and now went unheard
         }
         // While a slot migrates, its subscribers stay on the old node and cannot hear a release on the new one.

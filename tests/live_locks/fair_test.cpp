@@ -76,6 +76,7 @@ TEST_P(FairLock, HoldersThatNeverUnlockAreSucceededInTurnAsTheirLeasesEnd) {
     const std::array locks{newClient().getFairLock(lockName), newClient().getFairLock(lockName)};
     Lease lease = locks[0].acquire();
     std::vector<std::future<Lease>> waiters;
+    waiters.reserve(8);
     for (std::size_t index = 0; index < 8; ++index) {
         waiters.push_back(std::async(std::launch::async,
                                      [lock = locks.at(index / 3 % 2)] { return lock.tryAcquire(patience, 200ms); }));

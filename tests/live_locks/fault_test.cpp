@@ -1,6 +1,10 @@
 // Every kind of lock under lost replies, late requests and a full server.
 
 #include "live_locks/fixture.hpp"
+#include "support/cluster_deployment.hpp"
+
+#include <atomic>
+#include <random>
 
 namespace kvlease::test {
 namespace {
@@ -130,6 +134,27 @@ TEST_F(LockKindFault, ResentJoinQueuesOnce) {
     EXPECT_EQ(takeTurns(2), (Command{"a", "b"}));
 }
 
+TEST_F(LockKindFault, FairWaiterThatBecomesFirstDuringAnothersAttemptListensOnItsOwnChannel) {
+    Lease lease = newClient().getFairLock(lockName).acquire();
+    const RLock lock = connect(viaProxy(defaults(), patience)).getFairLock(lockName);
+    injectAt(scripts::fairAcquire, {Flow::replies, Effect::hold});
+    std::stop_source source;  // NOLINT(misc-const-correctness): request_stop() is const only in libstdc++
+    auto first = startWaiting(lock, patience, source.get_token());
+    awaitQueued(1);
+    auto second = startWaiting(lock);
+    EXPECT_TRUE(keepsWaiting(second, 100ms));
+    source.request_stop();
+    EXPECT_FALSE(first.get());
+    proxy().heal();
+
+    EXPECT_TRUE(eventually([&] {
+        const Command owners = queued();
+        return owners.size() == 1 && subscribedChannels() == Command{channelOf(lockName) + ":" + owners[0]};
+    })) << testing::PrintToString(subscribedChannels());
+    lease.release();
+    EXPECT_TRUE(isGranted(second));
+}
+
 TEST_F(LockKindFault, LateAttemptOfAFairWaiterThatLeftCostsNobodyTheirPlace) {
     Lease lease = newClient().getFairLock(lockName).acquire();
     const RLock lock = clientViaProxy().getFairLock(lockName);
@@ -178,6 +203,59 @@ TEST_F(LockKindFault, FullServerReleasesALockThatHasALocalWaiter) {
         EXPECT_FALSE(isStored(kind.name));
         server().configure("maxmemory", "0");
     });
+}
+
+TEST_F(LockKindFault, CutConnectionsAndImpatientWaitersNeverBreakExclusionOrStrandAWaiter) {
+    const std::array clients{&clientViaProxy(), &clientViaProxy()};
+    forEachKind([&](const LockKind& kind) {
+        std::atomic<int> inside = 0;
+        onThreads(6, [&](int thread) {
+            SCOPED_TRACE(kind.name);
+            const AnyLock lock = kind.of(*clients.at(static_cast<std::size_t>(thread % 2)));
+            std::mt19937 random{static_cast<unsigned>(thread)};
+            for (int turn = 0; turn < 40; ++turn) {
+                if (random() % 60 == 0) proxy().cutOpenConnections();
+                const bool isPatient = random() % 3 == 0;
+                Lease lease;
+                try {
+                    lease = lock.tryAcquire(isPatient ? patience : std::chrono::milliseconds(random() % 4));
+                } catch (const Error& error) {
+                    EXPECT_TRUE(error.code() == errc::notSent || error.code() == errc::outcomeUnknown) << error.what();
+                }
+                ASSERT_TRUE(lease || !isPatient);
+                if (!lease) continue;
+                EXPECT_EQ(++inside, 1);
+                std::this_thread::sleep_for(500us);
+                --inside;
+            }
+        });
+    });
+}
+
+class LockKindMigration : public WithLockKinds<LiveTest> {
+protected:
+    void SetUp() override { start(std::make_shared<ClusterDeployment>()); }
+    [[nodiscard]] ClusterDeployment& cluster() { return dynamic_cast<ClusterDeployment&>(deployment()); }
+};
+
+TEST_F(LockKindMigration, HoldsSurviveItAndScriptsOfSeveralKeysWaitForItsEnd) {
+    const auto locksOf = [](const Client& client, const std::string& prefix) {
+        return std::vector<RLock>{
+            client.getFairLock(prefix + "fair"), client.getReadWriteLock(prefix + "read").readLock(),
+            client.getFencedLock(prefix + "fenced"), client.getReadWriteLock(prefix + "write").writeLock()};
+    };
+    std::vector<Lease> leases;
+    for (const RLock& lock : locksOf(connect(withShortLease()), "{t}held:")) leases.push_back(lock.acquire());
+    cluster().startMigration("{t}");
+    std::vector<std::future<Lease>> waiters;
+    for (const RLock& lock : locksOf(newClient(), "{t}new:")) waiters.push_back(startWaiting(lock));
+
+    EXPECT_TRUE(throughout(shortLease + aWhile, [&] { return std::ranges::all_of(leases, &Lease::operator bool); }));
+    for (const std::future<Lease>& waiter : waiters) EXPECT_TRUE(keepsWaiting(waiter, 0ms));
+    for (std::size_t index = 1; index < leases.size(); ++index) leases[index].release();
+    cluster().finishMigration("{t}");
+    leases.front().release();
+    for (std::future<Lease>& waiter : waiters) EXPECT_TRUE(isGranted(waiter, patience));
 }
 
 }  // namespace

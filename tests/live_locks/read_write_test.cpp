@@ -43,6 +43,7 @@ TEST_P(ReadWriteLock, WritersReleaseLetsAllWaitingReadersInTogether) {
     EXPECT_FALSE(std::shared_lock(locks[1], std::chrono::steady_clock::now() + 20ms));
     EXPECT_FALSE(std::shared_lock(locks[1], std::try_to_lock));
     std::vector<std::future<Lease>> readers;
+    readers.reserve(8);
     for (std::size_t index = 0; index < 8; ++index) readers.push_back(startWaiting(locks.at(index % 2).readLock()));
     awaitSleeper();
     writing.unlock();
