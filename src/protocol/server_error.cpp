@@ -46,9 +46,10 @@ constexpr auto byPhrase = std::to_array<Rule>({
     {"cannot be used with replica instances", errc::unavailable},
 });
 
-/// Redis 6 puts it first: "ERR … @user_script:9: WRONGTYPE …", or "ERR … @user_script: 9: -OOM …".
+/// Redis 6 puts it first: "ERR … @user_script:9: WRONGTYPE …", or "ERR … @user_script: 9: -OOM …". An error that
+/// a script catches and returns starts with the position itself.
 std::string_view withoutScriptPosition(std::string_view text) noexcept {
-    if (!text.starts_with("ERR ") || !contains(text, "@user_script")) return text;
+    if (!text.starts_with("@user_script") && !(text.starts_with("ERR ") && contains(text, "@user_script"))) return text;
     return splitOnce(splitOnce(text, "@user_script").second, contains(text, ": -") ? ": -" : ": ").second;
 }
 

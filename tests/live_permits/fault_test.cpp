@@ -259,7 +259,7 @@ TEST_F(PermitFault, FullServerReleasesAndCountsDownButGrantsNothing) {
     EXPECT_TRUE(failsWith(errc::outOfMemory, [&] { return client.getTokenBucket("bucket", {1}).tryAcquire(); }));
 
     auto waiter = awaitInBackground(latch);
-    awaitSleeperOn(latchChannel);
+    EXPECT_TRUE(keepsWaiting(waiter));  // Redis 8 refuses the subscription, so it may be polling
     latch.countDown();
     latch.countDown();
     EXPECT_TRUE(answersPromptly(waiter));
@@ -321,8 +321,8 @@ TEST_F(PermitReplicas, DemotedMasterRefusesNobody) {
     RedisServer& master = servers().master();
     const Socket nobody = Socket::reserve({});
     master.admin().run({"REPLICAOF", nobody.endpoint().host, std::to_string(nobody.endpoint().port)});
+    EXPECT_TRUE(failsWith(errc::unavailable, [&] { return bucket.tryAcquire(); }));
     EXPECT_THROW(std::ignore = limiter.tryAcquire(), Error);
-    EXPECT_THROW(std::ignore = bucket.tryAcquire(), Error);
     EXPECT_THROW(std::ignore = semaphore.tryAcquire(), Error);
     EXPECT_THROW(std::ignore = client.getCountDownLatch(objectName).await(0s), Error);
     master.admin().run({"REPLICAOF", "NO", "ONE"});

@@ -73,6 +73,7 @@ TEST(ServerError, IsSortedByItsCauseAndKeepsTheServersWords) {
         {"ERR Error running script (call to f_1): @user_script:9: @user_script: 9: -OOM command", errc::outOfMemory},
         {"ERR Error running script (call to f_1): @user_script:16: WRONGTYPE Operation", errc::wrongType},
         {"ERR WAIT cannot be used with replica instances", errc::unavailable},
+        {"@user_script: 9: -READONLY You can't write", errc::unavailable},
         {"WRONGTYPE of the key @user_script: -OOM", errc::wrongType},
         {"BUSYKEY Target key name already exists.", errc::serverError},
         {"ERR unknown command 'OOM'", errc::serverError},
