@@ -1,14 +1,19 @@
 """The servers of each topology, and the one configuration file through which the contenders find them."""
 
 import json
+import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from .build import Programs
+from .processes import started
 from .server import HOST, Server, free_port, redis_server, wait_until
 
-SINGLE, MASTER_SLAVE, SENTINEL, CLUSTER = TOPOLOGIES = ("single", "master-slave", "sentinel", "cluster")
+SINGLE, MASTER_SLAVE, SENTINEL, CLUSTER = "single", "master-slave", "sentinel", "cluster"
+TLS, DELAYED = "tls", "delayed"
+"""One server: behind TLS, and behind a proxy that lengthens the round trip."""
 
 FAILOVER_TAG = "{failover}"
 """The hash tag of the locks that the failover workload takes."""
@@ -16,6 +21,7 @@ FAILOVER_TAG = "{failover}"
 _QUICK_SYNC = "repl-diskless-sync-delay 0"
 _SLOTS = 16384
 _MASTERS = 3
+_ADDED_MICROSECONDS = 1000
 
 
 @dataclass(frozen=True)
@@ -25,12 +31,15 @@ class Deployment:
     replica: Server | None
     config_file: Path
     """In Redisson's format."""
+    url: str
+    """How a client that knows one server reaches the master."""
 
 
 @dataclass(frozen=True)
 class _Plan:
     start: Callable[..., Server]
     for_failover: bool
+    scratch: Path
 
     @property
     def down_after_ms(self) -> int:
@@ -42,14 +51,31 @@ _Started = tuple[Server, Server | None, dict[str, object]]
 
 
 @contextmanager
-def deploy(topology: str, scratch: Path, for_failover: bool = False) -> Iterator[Deployment]:
-    with ExitStack() as servers:
-        plan = _Plan(lambda *arguments: servers.enter_context(redis_server(scratch, *arguments)), for_failover)
-        builders = {SINGLE: _single, MASTER_SLAVE: _master_slave, SENTINEL: _sentinel, CLUSTER: _cluster}
-        master, replica, config = builders[topology](plan)
+def deploy(topology: str, scratch: Path, programs: Programs, for_failover: bool = False) -> Iterator[Deployment]:
+    with ExitStack() as stack:
+        plan = _Plan(lambda *arguments: stack.enter_context(redis_server(scratch, *arguments)), for_failover, scratch)
+        builders = {SINGLE: _single, MASTER_SLAVE: _master_slave, SENTINEL: _sentinel, CLUSTER: _cluster, TLS: _tls}
+        master, replica, config = builders[SINGLE if topology == DELAYED else topology](plan)
+        url = master.url
+        if topology == DELAYED:
+            proxy = stack.enter_context(started([programs.delay_proxy, url, str(_ADDED_MICROSECONDS)]))
+            assert proxy.stdout
+            url = proxy.stdout.readline().strip()
+            config = {"singleServerConfig": {"address": url}}
         config_file = scratch / f"{topology}-{master.port}.yaml"
         config_file.write_text(json.dumps(config))
-        yield Deployment(master, replica, config_file)
+        yield Deployment(master, replica, config_file, url)
+
+
+def _tls(plan: _Plan) -> _Started:
+    """The certificate is not verified: handshakes are not measured."""
+    key, certificate, port = plan.scratch / "key.pem", plan.scratch / "certificate.pem", free_port()
+    request = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
+    request += ["-subj", "/CN=bench", "-keyout", str(key), "-out", str(certificate)]
+    subprocess.run(request, capture_output=True, check=True)
+    files = [f'tls-key-file "{key}"', f'tls-cert-file "{certificate}"']
+    server = plan.start([f"tls-port {port}", "tls-auth-clients no", *files])
+    return server, None, {"sslVerificationMode": "NONE", "singleServerConfig": {"address": f"rediss://{HOST}:{port}"}}
 
 
 def _single(plan: _Plan) -> _Started:

@@ -2,39 +2,45 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from statistics import median
 
 from .deployment import Deployment, deploy
-from .lineup import lineup
-from .measurement import Contender, RunFailed
-from .options import Options
+from .lineup import Stage
+from .measurement import Contender, RunFailed, fresh_key_prefix
 from .processes import progress
 from .server import wait_until
+from .study import Study
 from .targets import Verdict
-from .workloads import FAILOVER, KVLEASE
+from .workloads import FAILOVER, KVLEASE, REDISSON, Timing
 
-_SECONDS = 12
+_TIMING = Timing(measured=12, warm_up=0)
+"""The JVM is not warmed up: the delay is not a matter of speed."""
 _MOST_DELAY_SECONDS = 1
 
 
-def compare_failovers(options: Options, scratch: Path) -> Verdict:
-    """Each run has servers of its own, and a JVM that is not warmed up: the delay is not a matter of speed."""
-    delays: dict[str, list[float]] = {name: [] for name in options.contenders if name in FAILOVER.contenders}
-    for _ in range(options.rounds):
+def failover_study(topology: str) -> Study:
+    return Study(topology, 100, partial(_compare, topology))
+
+
+def _compare(topology: str, stage: Stage) -> list[Verdict]:
+    """Each run has servers of its own."""
+    delays: dict[str, list[float]] = {KVLEASE: [], REDISSON: []}
+    for _ in range(stage.rounds):
         for name, measured in delays.items():
-            alone = replace(options, workloads=[FAILOVER], contenders=[name], warm_up=0)
-            with deploy(options.topology, scratch, for_failover=True) as deployment:
-                with lineup(alone, deployment, scratch) as contenders:
-                    measured += [_delay(contender, deployment) for contender in contenders.values()]
+            with deploy(topology, stage.scratch, stage.programs, for_failover=True) as deployment:
+                with closing(replace(stage, deployment=deployment).contender(name, [], _TIMING)) as contender:
+                    measured.append(_delay(contender, deployment))
             progress(f"failover {name}: {', '.join(f'{delay:.2f} s' for delay in measured)}")
 
     figures = "; ".join(
         f"{name} {median(each):.2f} s ({min(each):.2f}-{max(each):.2f})" for name, each in delays.items() if each
     )
     met = max(delays[KVLEASE]) <= _MOST_DELAY_SECONDS
-    return Verdict(FAILOVER.title, f"always within {_MOST_DELAY_SECONDS} s of the promotion", figures, met)
+    target = f"always within {_MOST_DELAY_SECONDS} s of the promotion"
+    return [Verdict(f"{FAILOVER.title}, {topology}", target, figures, met)]
 
 
 def _delay(contender: Contender, deployment: Deployment) -> float:
@@ -42,7 +48,7 @@ def _delay(contender: Contender, deployment: Deployment) -> float:
     assert deployment.replica
     master, replica = deployment.master, deployment.replica
     with ThreadPoolExecutor(1) as background:
-        run = background.submit(contender.measure, FAILOVER, _SECONDS)
+        run = background.submit(contender.measure, FAILOVER, _TIMING, fresh_key_prefix())
         wait_until("the first lock", lambda: "cmdstat_pexpire" in master.ask("INFO", "commandstats"))
         time.sleep(1)
         master.process.kill()
@@ -51,5 +57,5 @@ def _delay(contender: Contender, deployment: Deployment) -> float:
         promotion = time.monotonic() - killed
         outage = run.result().slowest_us / 1e6
     if outage < promotion / 2:
-        raise RunFailed(f"no lock succeeded within {_SECONDS} s")
+        raise RunFailed(f"no lock succeeded within {_TIMING.measured:g} s")
     return max(outage - promotion, 0)

@@ -4,37 +4,26 @@ import json
 import shlex
 import subprocess
 import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from .native import NativeContender
+from .lineup import Stage
+from .study import Study
 from .targets import Verdict
 
 _LIMIT_SECONDS = 120
-_MOST_BYTES_PER_LOCK = 1000
 _MOST_IDLE_CPU_PERCENT = 0.1
 _COMPILATIONS = 3
 
 
-def _held_locks(kvlease: NativeContender, _build_directory: Path) -> list[Verdict]:
-    held = kvlease.counters("heldLocks", _LIMIT_SECONDS)
-    subject = f"{held['locks']:,.0f} locks held for {held['held_s']:g} s on a {held['lease_s']:g} s lease"
-    renewal = f"{held['lost']:,.0f} lost; renewal takes {held['cpu_percent']:.1f}% of a core"
-    memory = f"{held['bytes_per_lock']:,.0f} bytes, peak {held['peak_bytes_per_lock']:,.0f}"
-    return [
-        Verdict(subject, "all stay renewed", renewal, held["lost"] == 0),
-        Verdict(subject, "under 1 KB each", memory, held["peak_bytes_per_lock"] < _MOST_BYTES_PER_LOCK),
-    ]
-
-
-def _idle(kvlease: NativeContender, _build_directory: Path) -> list[Verdict]:
-    idle = kvlease.counters("idle", _LIMIT_SECONDS)
+def _idle(stage: Stage) -> list[Verdict]:
+    idle = stage.kvlease().counters("idle", _LIMIT_SECONDS)
     cpu, target = idle["cpu_percent"], f"under {_MOST_IDLE_CPU_PERCENT}% of a core"
     return [Verdict(f"A client idle for {idle['idle_s']:g} s", target, f"{cpu:.3f}%", cpu < _MOST_IDLE_CPU_PERCENT)]
 
 
-def _compile_time(_kvlease: NativeContender, build_directory: Path) -> list[Verdict]:
+def _compile_time(stage: Stage) -> list[Verdict]:
+    build_directory = stage.programs.kvlease.parents[1]
     entries = json.loads((build_directory / "compile_commands.json").read_text())
     commands = {Path(entry["file"]).name: shlex.split(entry["command"]) for entry in entries}
 
@@ -50,8 +39,4 @@ def _compile_time(_kvlease: NativeContender, build_directory: Path) -> list[Verd
     return [Verdict("Compiling a file that takes a lock", "faster than boost/asio.hpp alone", measured, ours < asio)]
 
 
-FOOTPRINTS: dict[str, Callable[[NativeContender, Path], list[Verdict]]] = {
-    "held": _held_locks,
-    "idle": _idle,
-    "compile": _compile_time,
-}
+FOOTPRINTS = (Study("idle", 10, _idle), Study("compile", 16, _compile_time))

@@ -5,52 +5,60 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from .build import Programs, install_packages
+from .chart import draw
 from .deployment import deploy
-from .environment import describe_environment
-from .failover import compare_failovers
-from .footprint import FOOTPRINTS
-from .lineup import install_tools, lineup, native_contender
-from .measurement import RunFailed, medians
+from .lineup import Stage
 from .options import Options, parse_options
+from .plan import Plan, duration
 from .processes import progress
 from .report import render
-from .schedule import run_rounds
-from .targets import Verdict, judge
-from .workloads import KVLEASE
+from .results import Results
+from .schedule import Schedule
+from .workloads import RUEIDISLOCK
 
 
 def main() -> int:
     options = parse_options()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the children are stopped
     try:
-        install_tools(options)
-        with tempfile.TemporaryDirectory(prefix="kvlease-bench-") as scratch:
-            return 0 if _compare(options, Path(scratch)) else 1
-    except (OSError, RunFailed, subprocess.CalledProcessError) as failure:
+        if options.only_list:
+            _list(options.plans)
+            return 0
+        results = Results() if options.wrapper else Results.load(options.results_file)
+        succeeded = options.only_report or _measure(options, results)
+        if not results.set_ups:
+            raise OSError(f"there are no results in {options.results_file}")
+        print(render(options.plans, results))
+        if not options.wrapper:
+            options.chart_file.write_text(draw(results))
+        return 0 if succeeded else 1
+    except (OSError, subprocess.CalledProcessError) as failure:
         progress(f"bench: {failure}")
         return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
 
 
-def _compare(options: Options, scratch: Path) -> bool:
-    """Prints the report, and answers whether all of kvlease's runs gave figures."""
-    with deploy(options.topology, scratch) as deployment:
-        with lineup(options, deployment, scratch) as contenders:
-            rows = run_rounds(contenders, options)
-        verdicts = [verdict for workload, row in rows.items() for verdict in judge(workload, medians(row))]
-        complete = not any(row[KVLEASE].failures for row in rows.values() if KVLEASE in row)
+def _list(plans: list[Plan]) -> None:
+    for plan in plans:
+        runs = f", in runs of {plan.timing.measured:g} s" if plan.workloads else ""
+        print(f"{plan.group.name:36}{duration(plan.seconds()):>6}  {plan.group.title}{runs}")
+        for workload in plan.workloads:
+            print(f"  {workload.name:34}{duration(plan.row_seconds(workload)):>6}  {workload.title}")
+        for study in plan.studies:
+            print(f"  {study.name:34}{duration(study.seconds):>6}")
+    print(f"{'in all':36}{duration(sum(plan.seconds() for plan in plans)):>6}  on two cores, without the builds")
 
-        for name in options.footprints:
-            kvlease = native_contender(KVLEASE, options, deployment)
-            progress(f"Measuring {name}")
-            try:
-                verdicts += FOOTPRINTS[name](kvlease, options.build_directory)
-            except RunFailed as failure:
-                verdicts.append(Verdict(name, "runs to its end", str(failure), met=False))
-                complete = False
 
-    if options.failover:
-        verdicts.append(compare_failovers(options, scratch))
-    print(render(rows, verdicts, describe_environment(options, contenders)))
-    return complete
+def _measure(options: Options, results: Results) -> bool:
+    """Answers whether all of kvlease's runs gave figures."""
+    install_packages("bench" if any(plan.workloads_of(RUEIDISLOCK) for plan in options.plans) else "test")
+    programs = Programs(options.build_directory)
+    schedule = Schedule(options.plans, results, lambda: None if options.wrapper else results.save(options.results_file))
+    with tempfile.TemporaryDirectory(prefix="kvlease-bench-") as directory:
+        scratch = Path(directory)
+        for plan in options.plans:
+            with deploy(plan.group.topology, scratch, programs) as deployment:
+                schedule.run(plan, Stage(programs, deployment, scratch, plan.rounds, options.wrapper))
+    return not schedule.kvlease_failed

@@ -1,19 +1,23 @@
 """The figures of one run, and of several rounds."""
 
+import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 from typing import Protocol
 
-from .workloads import Workload
+from .workloads import Timing, Workload
 
-LEAD_IN_SECONDS = 0.25
-"""Unmeasured load at the start of each run."""
+_SECONDS_PER_ELEMENT = 0.001
 
 
-def time_limit(seconds: float) -> float:
-    """How long a run that measures for `seconds` may take before it counts as stalled."""
-    return LEAD_IN_SECONDS + seconds + 5
+def time_limit(workload: Workload, timing: Timing) -> float:
+    """How long a run, with its set-up, may take before it counts as stalled."""
+    return timing.lead_in + timing.measured + 8 + min(workload.elements * _SECONDS_PER_ELEMENT, 120)
+
+
+def fresh_key_prefix() -> str:
+    return f"bench:{secrets.token_hex(8)}:"
 
 
 class RunFailed(Exception):
@@ -28,19 +32,26 @@ class Measurement:
     slowest_us: float
     cpu_us: float
     """The whole client's, per cycle."""
-    shares: tuple[float, ...]
+    shares: Sequence[float]
     """Each process's part of the cycles, smallest first. Empty for a lone process."""
+    peak_bytes: float = 0
+    """Of the whole process, or 0 if that is not known."""
 
 
 class Contender(Protocol):
-    def measure(self, workload: Workload, seconds: float) -> Measurement:
+    def measure(self, workload: Workload, timing: Timing, key_prefix: str) -> Measurement:
         """Raises RunFailed."""
+
+    def close(self) -> None:
+        """Ends the processes that it keeps."""
 
 
 @dataclass
 class Rounds:
     """One contender's runs of one workload."""
 
+    taken: str
+    """When the row began. Contenders with the same time took turns."""
     measurements: list[Measurement] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
@@ -55,6 +66,7 @@ class Rounds:
             slowest_us=self._median_of(lambda run: run.slowest_us),
             cpu_us=self._median_of(lambda run: run.cpu_us),
             shares=tuple(map(median, zip(*(run.shares for run in self.measurements)))),
+            peak_bytes=self._median_of(lambda run: run.peak_bytes),
         )
 
     def rates(self) -> Sequence[float]:

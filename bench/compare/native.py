@@ -1,37 +1,39 @@
-"""Runs the Google Benchmark programs."""
+"""Runs the Google Benchmark program."""
 
 import json
 import subprocess
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from .deployment import Deployment
-from .measurement import LEAD_IN_SECONDS, Measurement, RunFailed, time_limit
-from .processes import started
-from .workloads import Workload
+from .measurement import Measurement, RunFailed, time_limit
+from .processes import Command, started
+from .workloads import Timing, Workload
 
 
 @dataclass(frozen=True)
 class NativeContender:
     """Starts a fresh process for every run."""
 
-    program: Path
+    command: Command
     deployment: Deployment
+    is_floor: bool = False
 
-    def measure(self, workload: Workload, seconds: float) -> Measurement:
-        shape = f"{workload.callers},{workload.processes},{workload.name_bytes},{workload.work_microseconds}"
-        flags = [f"--shape={shape}", f"--seconds={seconds}", f"--lead_in={LEAD_IN_SECONDS}"]
-        counters = self.counters(workload.operation, time_limit(seconds), *flags)
+    def measure(self, workload: Workload, timing: Timing, key_prefix: str) -> Measurement:
+        benchmark = workload.variant if workload.variant and not self.is_floor else workload.operation
+        flags = [f"--shape={workload.shape}", f"--seconds={timing.measured:f}", f"--lead_in={timing.lead_in:f}"]
+        counters = self.counters(benchmark, time_limit(workload, timing), *flags, f"--key_prefix={key_prefix}")
         shares = sorted(value for name, value in counters.items() if name.startswith("share_"))
         rate, p50, p99, slowest, cpu = (counters[name] for name in ("rate", "p50_us", "p99_us", "max_us", "cpu_us"))
-        return Measurement(rate, p50, p99, slowest, cpu, tuple(shares))
+        return Measurement(rate, p50, p99, slowest, cpu, shares, counters.get("peak_bytes", 0))
+
+    def close(self) -> None:
+        pass
 
     def counters(self, benchmark: str, limit: float, *flags: str) -> dict[str, float]:
         """Runs one benchmark for at most `limit` seconds. Raises RunFailed."""
-        servers = [f"--url={self.deployment.master.url}", f"--config={self.deployment.config_file}"]
         selection = [f"--benchmark_filter=^{benchmark}/", "--benchmark_format=json"]
-        with started([self.program, *servers, *selection, *flags]) as process:
+        with started([*self.command, f"--config={self.deployment.config_file}", *selection, *flags]) as process:
             try:
                 output, _ = process.communicate(timeout=limit)
             except subprocess.TimeoutExpired:

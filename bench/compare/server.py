@@ -28,6 +28,12 @@ class Server:
         command = ["redis-cli", "-h", HOST, "-p", str(self.port), *words]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
+    def info(self, field: str) -> int:
+        return int(self.ask("INFO").partition(f"\n{field}:")[2].split()[0])
+
+    def flush(self) -> None:
+        self.ask("FLUSHALL", "SYNC")
+
 
 @contextmanager
 def redis_server(scratch: Path, settings: Sequence[str] = (), flags: Sequence[str] = ()) -> Iterator[Server]:

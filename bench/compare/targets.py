@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from .measurement import Measurement
 from .workloads import FLOOR, KVLEASE, REDISSON, RUEIDISLOCK, Workload
 
-_LEAST_MULTIPLE = 2
 _NEAR_FLOOR = 0.9
 _MOST_CPU_OF_REDISSON = 1 / 3
 _LEAST_SHARE = 0.25
@@ -27,8 +26,8 @@ def judge(workload: Workload, figures: Mapping[str, Measurement]) -> Iterator[Ve
         return
     redisson = figures.get(REDISSON)
     if redisson:
-        yield _rate(workload, workload.target or _LEAST_MULTIPLE, ours, redisson, figures.get(FLOOR))
-    if redisson and workload.target:
+        yield _rate(workload, figures)
+    if redisson and workload.cpu_target:
         cpu = ours.cpu_us / redisson.cpu_us
         yield Verdict(workload.title, "at most a third of Redisson's CPU", f"{cpu:.0%}", cpu <= _MOST_CPU_OF_REDISSON)
     if workload.aim and (rueidislock := figures.get(RUEIDISLOCK)):
@@ -39,13 +38,18 @@ def judge(workload: Workload, figures: Mapping[str, Measurement]) -> Iterator[Ve
         yield Verdict(workload.title, f"{_LEAST_SHARE:.0%} of the turns each", f"{least:.0%}", least >= _LEAST_SHARE)
 
 
-def _rate(
-    workload: Workload, multiple: float, ours: Measurement, redisson: Measurement, floor: Measurement | None
-) -> Verdict:
-    needed = multiple * redisson.rate
-    target, measured = f"{multiple:g}x Redisson", f"{ours.rate / redisson.rate:.2f}x"
-    if workload.bound_by_floor and floor and floor.rate < needed:
-        needed = _NEAR_FLOOR * floor.rate
-        target += f"; the floor is {floor.rate / redisson.rate:.2f}x, so {_NEAR_FLOOR:.0%} of the floor"
-        measured += f", {ours.rate / floor.rate:.0%} of the floor"
-    return Verdict(workload.title, target, measured, ours.rate >= needed)
+def needed_rate(workload: Workload, figures: Mapping[str, Measurement]) -> float:
+    """A multiple of Redisson's rate; or, where not even the floor reaches that, most of the floor."""
+    needed = workload.target * figures[REDISSON].rate
+    floor = figures.get(FLOOR)
+    return _NEAR_FLOOR * floor.rate if floor and floor.rate < needed else needed
+
+
+def _rate(workload: Workload, figures: Mapping[str, Measurement]) -> Verdict:
+    ours, redisson, needed = figures[KVLEASE].rate, figures[REDISSON].rate, needed_rate(workload, figures)
+    target, measured = f"{workload.target:g}x Redisson", f"{ours / redisson:.2f}x"
+    if needed < workload.target * redisson:
+        floor = figures[FLOOR].rate
+        target += f"; the floor is {floor / redisson:.2f}x, so {_NEAR_FLOOR:.0%} of the floor"
+        measured += f", {ours / floor:.0%} of the floor"
+    return Verdict(workload.title, target, measured, ours >= needed)

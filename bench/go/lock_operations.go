@@ -8,23 +8,23 @@ import (
 	"github.com/redis/rueidis/rueidislock"
 )
 
-// lockOperation returns rueidislock's counterpart of an operation in lock/.
+// lockOperation returns rueidislock's counterpart of "lock" in operations/. Its callers are goroutines, whether or not
+// the run is asynchronous.
 func lockOperation(locker rueidislock.Locker, r run) (caller, error) {
-	switch r.operation {
-	case "lock", "lockAsync": // a goroutine is Go's asynchronous caller
-		return func(index int, watch *stopwatch) error {
-			name := r.ownName(index)
-			return watch.repeat(func() error { return holding(locker, name, func() error { return nil }) })
-		}, nil
-	case "hotLock":
+	if r.operation != "lock" {
+		return nil, errors.New("unknown operation " + r.operation)
+	}
+	if r.shared {
 		name := r.sharedName()
 		work, err := exclusiveWork(r)
 		return func(_ int, watch *stopwatch) error {
 			return watch.repeat(func() error { return holding(locker, name, work) })
 		}, err
-	default:
-		return nil, errors.New("unknown operation " + r.operation)
 	}
+	return func(index int, watch *stopwatch) error {
+		name := r.ownName(index)
+		return watch.repeat(func() error { return holding(locker, name, func() error { return nil }) })
+	}, nil
 }
 
 // holding returns once the server has answered the release.

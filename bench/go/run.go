@@ -10,13 +10,15 @@ import (
 type run struct {
 	operation, keyPrefix, occupancyFile string
 	callers, nameBytes, process         int
+	shared                              bool
 	work, leadIn, measured              time.Duration
 }
 
 func parseRun(line string) (run, error) {
 	var r run
+	var unused string
 	_, err := fmt.Sscan(line, &r.operation, &r.callers, &r.nameBytes, &r.work, &r.leadIn, &r.measured,
-		&r.keyPrefix, &r.process, &r.occupancyFile)
+		&r.keyPrefix, &r.process, &r.shared, &unused, &unused, &unused, &unused, &r.occupancyFile)
 	r.work *= time.Microsecond
 	r.leadIn *= time.Microsecond
 	r.measured *= time.Microsecond

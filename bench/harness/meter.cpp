@@ -46,10 +46,29 @@ Tally measureThreads(const Run& run, const std::function<void(std::size_t, Stopw
     });
 }
 
+Tally measureWholeCycles(const Run& run, const std::function<void()>& cycle) {
+    const std::atomic phase{Phase::measuring};
+    const Seconds cpuBefore = processCpu();
+    const Clock::time_point start = Clock::now();
+    Stopwatch stopwatch{phase};
+    do {
+        cycle();
+    } while (stopwatch.lap() && Clock::now() - start < run.options.measured);
+    return {stopwatch.latencies(), Clock::now() - start, processCpu() - cpuBefore};
+}
+
+void forEachInParallel(std::size_t count, const std::function<void(std::size_t)>& body) {
+    constexpr std::size_t threads = 32;
+    inThreads(threads, [&](std::size_t first) {
+        for (std::size_t index = first; index < count; index += threads) body(index);
+    });
+}
+
 void inThreads(std::size_t count, const std::function<void(std::size_t)>& body) {
     std::vector<std::future<void>> threads;
     threads.reserve(count);
-    for (std::size_t index = 0; index < count; ++index) threads.push_back(std::async(std::launch::async, body, index));
+    for (std::size_t index = 1; index < count; ++index) threads.push_back(std::async(std::launch::async, body, index));
+    body(0);
     for (std::future<void>& thread : threads) thread.get();
 }
 

@@ -41,7 +41,13 @@ private:
 /// As `measure`, with a thread for each caller.
 [[nodiscard]] Tally measureThreads(const Run& run, const std::function<void(std::size_t, Stopwatch&)>& caller);
 
-/// Runs `body(0)` to `body(count - 1)` at once, waits for all, and rethrows the first failure.
+/// Repeats `cycle` on this thread until the measured time is over, and times every cycle to its end.
+[[nodiscard]] Tally measureWholeCycles(const Run& run, const std::function<void()>& cycle);
+
+/// Calls `body(0)` to `body(count - 1)`, from enough threads to keep a server busy.
+void forEachInParallel(std::size_t count, const std::function<void(std::size_t)>& body);
+
+/// Runs `body(0)`, on this thread, to `body(count - 1)` at once. Waits for all, and rethrows the first failure.
 void inThreads(std::size_t count, const std::function<void(std::size_t)>& body);
 
 }  // namespace kvlease::bench

@@ -12,26 +12,38 @@
 namespace kvlease::bench {
 namespace {
 
-/// Whether `text` is exactly one number for each field, separated by commas, none of them negative.
-template <class... Numbers>
-bool readNumbers(std::string text, Numbers&... fields) {
-    if (text.find('-') != std::string::npos) return false;
-    std::ranges::replace(text, ',', ' ');
-    std::istringstream words{text};
-    return (words >> ... >> fields) && words.eof();
+template <class Number>
+bool readNumber(const std::string& text, Number& number) {
+    std::istringstream word{text};
+    return !text.starts_with('-') && word >> number && word.eof();
 }
 
 Seconds parseSeconds(const std::string& flag, const std::string& text) {
     double seconds = 0;
-    if (!readNumbers(text, seconds) || seconds <= 0) throw std::invalid_argument{flag + " needs a positive number"};
+    if (!readNumber(text, seconds) || seconds <= 0) throw std::invalid_argument{flag + " needs a positive number"};
     return Seconds{seconds};
+}
+
+bool readField(const std::string& name, const std::string& value, Shape& shape) {
+    if (name == "callers") return readNumber(value, shape.callers) && shape.callers > 0;
+    if (name == "processes") return readNumber(value, shape.processes) && shape.processes > 0;
+    if (name == "name_bytes") return readNumber(value, shape.nameBytes);
+    if (name == "work_us") return readNumber(value, shape.workMicroseconds);
+    if (name == "value_bytes") return readNumber(value, shape.valueBytes);
+    if (name == "elements") return readNumber(value, shape.elements) && shape.elements > 0;
+    if (name == "shared") return readNumber(value, shape.shared);
+    if (name == "async") return readNumber(value, shape.asynchronous);
+    return name == "whole_cycles" && readNumber(value, shape.wholeCycles);
 }
 
 Shape parseShape(const std::string& text) {
     Shape shape;
-    if (!readNumbers(text, shape.callers, shape.processes, shape.nameBytes, shape.workMicroseconds) ||
-        shape.callers == 0 || shape.processes == 0) {
-        throw std::invalid_argument{"--shape needs four whole numbers, the first two above zero"};
+    std::istringstream fields{text};
+    for (std::string field; std::getline(fields, field, ',');) {
+        const std::size_t colon = field.find(':');
+        if (!readField(field.substr(0, colon), field.substr(colon + 1), shape)) {
+            throw std::invalid_argument{"--shape cannot have '" + field + "'; see --help"};
+        }
     }
     return shape;
 }
@@ -56,6 +68,10 @@ Options Options::parse(std::span<char* const> flags) {
             options.leadIn = parseSeconds(name, value);
         } else if (name == "--shape") {
             options.shape = parseShape(value);
+        } else if (name == "--key_prefix") {
+            options.keyPrefix = value;
+        } else if (flag == "--floor") {
+            options.floor = true;
         } else {
             throw std::invalid_argument{"unknown flag; see --help"};
         }
@@ -65,14 +81,18 @@ Options Options::parse(std::span<char* const> flags) {
 
 void Options::printHelp() {
     const Options defaults;
-    std::cout << "Uses only keys under a random prefix, and never flushes or reconfigures the server.\n\n"
-              << "  --url=URL      the server; also KVLEASE_BENCH_URL (" << defaults.url << ")\n"
-              << "  --config=FILE  a Redisson configuration in its place, for any topology\n"
-              << "  --seconds=S    how long each rate is measured (" << defaults.measured.count() << ")\n"
-              << "  --lead_in=S    unmeasured load before that (" << defaults.leadIn.count() << ")\n"
-              << "  --shape=CALLERS,PROCESSES,NAME_BYTES,WORK_MICROSECONDS\n"
-              << "                 run each operation under this load only\n\n"
-              << std::flush;
+    std::cout
+        << "Uses only keys under one prefix, and leaves them behind. It never flushes or reconfigures a server.\n\n"
+        << "  --url=URL      the server; also KVLEASE_BENCH_URL (" << defaults.url << ")\n"
+        << "  --config=FILE  a Redisson configuration in its place, for any topology\n"
+        << "  --seconds=S    how long each rate is measured (" << defaults.measured.count() << ")\n"
+        << "  --lead_in=S    unmeasured load before that (" << defaults.leadIn.count() << ")\n"
+        << "  --key_prefix=P in place of a random one\n"
+        << "  --floor        repeat one caller's requests over bare sockets\n"
+        << "  --shape=FIELD:NUMBER,...\n"
+        << "                 the load: callers, processes, name_bytes, work_us, value_bytes, elements,\n"
+        << "                 and shared, async and whole_cycles, which are 0 or 1\n\n"
+        << std::flush;
     benchmark::PrintDefaultHelp();
 }
 

@@ -24,6 +24,11 @@ struct Run {
         return padded(keyPrefix + std::to_string(process) + ':' + std::to_string(index));
     }
 
+    /// The object that a caller works on.
+    [[nodiscard]] std::string nameFor(std::size_t caller) const {
+        return shape.shared ? sharedName() : ownName(caller);
+    }
+
     Options options;
     Shape shape;
     std::string keyPrefix;

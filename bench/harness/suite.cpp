@@ -1,5 +1,7 @@
 #include "harness/suite.hpp"
 
+#include "harness/usage.hpp"
+
 #include <benchmark/benchmark.h>
 
 #include <cstdlib>
@@ -17,14 +19,6 @@ std::string randomKeyPrefix() {
     std::ostringstream prefix;
     prefix << "bench:" << std::hex << random() << random() << ':';
     return prefix.str();
-}
-
-std::string describe(const Shape& shape) {
-    std::string text = "/callers:" + std::to_string(shape.callers);
-    if (shape.processes > 1) text += "/processes:" + std::to_string(shape.processes);
-    if (shape.nameBytes > 0) text += "/name_bytes:" + std::to_string(shape.nameBytes);
-    if (shape.workMicroseconds > 0) text += "/work_us:" + std::to_string(shape.workMicroseconds);
-    return text;
 }
 
 double inMicroseconds(Seconds time) { return std::chrono::duration<double, std::micro>{time}.count(); }
@@ -45,7 +39,10 @@ Counters summarize(const std::vector<Tally>& processes) {
                       {"p99_us", inMicroseconds(latencies.quantile(0.99))},
                       {"max_us", inMicroseconds(latencies.quantile(1))},
                       {"cpu_us", inMicroseconds(cpu) / static_cast<double>(latencies.count())}};
-    if (processes.size() == 1) return counters;
+    if (processes.size() == 1) {
+        counters["peak_bytes"] = peakResidentBytes();
+        return counters;
+    }
     for (std::size_t index = 0; index < processes.size(); ++index) {
         counters["share_" + std::to_string(index)] = processes[index].rate() / rate;
     }
@@ -68,19 +65,16 @@ int Suite::main(int argc, char** argv, const std::function<void(Suite&)>& addBen
     }
 }
 
-void Suite::addOperation(const std::string& name, const Operation& operation, std::vector<Shape> shapes) {
-    if (options_.shape) shapes = {*options_.shape};
-    for (const Shape& shape : shapes) {
-        const auto body = [operation](const Run& run) { return summarize(inProcesses(run, operation)); };
-        add(name + describe(shape), body, shape);
-    }
+void Suite::addOperation(const std::string& name, const Operation& operation) {
+    add(name, [operation](const Run& run) { return summarize(inProcesses(run, operation)); });
 }
 
-void Suite::add(const std::string& name, const std::function<Counters(const Run&)>& body, const Shape& shape) {
-    const auto runOnce = [this, body, shape](benchmark::State& state) {
+void Suite::add(const std::string& name, const std::function<Counters(const Run&)>& body) {
+    const auto runOnce = [this, body](benchmark::State& state) {
         while (state.KeepRunning()) {
             try {
-                for (const auto& [counter, value] : body({options_, shape, randomKeyPrefix()})) {
+                const std::string keyPrefix = options_.keyPrefix.empty() ? randomKeyPrefix() : options_.keyPrefix;
+                for (const auto& [counter, value] : body({options_, options_.shape, keyPrefix})) {
                     state.counters[counter] = value;
                 }
             } catch (const std::exception& failure) {

@@ -8,7 +8,6 @@
 #include <map>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace kvlease::bench {
 
@@ -21,12 +20,12 @@ public:
     /// The whole of a benchmark program. Returns its exit status.
     [[nodiscard]] static int main(int argc, char** argv, const std::function<void(Suite&)>& addBenchmarks);
 
-    /// Counts `rate` (cycles per second), `p50_us`, `p99_us`, `max_us`, `cpu_us` (all client threads, per cycle) and,
-    /// for several processes, each one's `share_N` of the cycles.
-    void addOperation(const std::string& name, const Operation& operation, std::vector<Shape> shapes = {Shape{}});
+    /// Counts `rate` (cycles per second), `p50_us`, `p99_us`, `max_us`, `cpu_us` (all client threads, per cycle) and
+    /// either `peak_bytes` of memory or, for several processes, each one's `share_N` of the cycles.
+    void addOperation(const std::string& name, const Operation& operation);
 
     /// A benchmark with counters of its own.
-    void add(const std::string& name, const std::function<Counters(const Run&)>& body, const Shape& shape = {});
+    void add(const std::string& name, const std::function<Counters(const Run&)>& body);
 
 private:
     explicit Suite(Options options) : options_{std::move(options)} {}

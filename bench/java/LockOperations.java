@@ -1,69 +1,93 @@
-import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
+import org.redisson.api.RFencedLock;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
 
-/** Redisson's counterparts of the operations in lock/. */
+/** Redisson's counterparts of operations/locks.cpp. */
 final class LockOperations {
-    private static final Executor NEW_THREAD = task -> new Thread(task).start();
     /** An owner id that no thread has. Redisson asks the server about such a holder as it does about a remote one. */
     private static final long OTHER_OWNER = Long.MAX_VALUE;
 
-    private final RedissonClient redisson;
+    private LockOperations() {}
 
-    LockOperations(RedissonClient redisson) {
-        this.redisson = redisson;
+    static void addTo(Operations operations) {
+        operations.put("lock", exclusively(caller -> caller.redisson().getLock(caller.name())));
+        operations.put("fairLock", exclusively(caller -> caller.redisson().getFairLock(caller.name())));
+        operations.put("readLock",
+                caller -> locking(caller, caller.redisson().getReadWriteLock(caller.name()).readLock(), () -> {}));
+        operations.put("writeLock",
+                exclusively(caller -> caller.redisson().getReadWriteLock(caller.name()).writeLock()));
+        operations.put("multiLock", exclusively(LockOperations::multiLock));
+        operations.put("fencedLock", LockOperations::fenced);
+        operations.put("leaderElection", LockOperations::fenced);
+        operations.put("reenter", LockOperations::reentering);
+        operations.put("failover", LockOperations::throughFailover);
+        operations.put("forceUnlock", caller -> asking(caller, lock -> !lock.forceUnlock()));
+        operations.put("tryLockBusy", onBusyLock(lock -> !lock.tryLock()));
+        operations.put("isLocked", onBusyLock(RLock::isLocked));
+        operations.put("remainTimeToLive", onBusyLock(lock -> lock.remainTimeToLive() > 0));
     }
 
-    String measure(Run run) throws IOException, InterruptedException {
-        return new Meter().measure(run, switch (run.operation()) {
-            case "lock" -> onOwnLocks(run, LockOperations::lockAndUnlock);
-            case "hotLock" -> onHotLock(run);
-            case "lockAsync" -> asynchronously(run);
-            case "reenter" -> reentering(run);
-            case "tryLockBusy" -> onBusyLocks(run, lock -> !lock.tryLock());
-            case "isLocked" -> onBusyLocks(run, RLock::isLocked);
-            case "remainTimeToLive" -> onBusyLocks(run, lock -> lock.remainTimeToLive() > 0);
-            case "forceUnlock" -> onOwnLocks(run, lock -> require(!lock.forceUnlock()));
-            case "failover" -> throughFailover(run);
-            default -> throw new IllegalArgumentException("unknown operation " + run.operation());
-        });
+    static Cycle locking(Caller caller, RLock lock, Runnable inside) {
+        return new Cycle(lock::lock, () -> lock.lockAsync(caller.index()))
+                .then(new Cycle(lock::unlock, () -> lock.unlockAsync(caller.index())).after(inside));
     }
 
-    private Meter.Caller onOwnLocks(Run run, Consumer<RLock> cycle) {
-        return (index, stopwatch) -> inThread(run.ownName(index), lock -> stopwatch.repeat(() -> cycle.accept(lock)));
+    private static Function<Caller, Cycle> exclusively(Function<Caller, RLock> lock) {
+        return caller -> locking(caller, lock.apply(caller), caller::workAlone);
     }
 
-    private Meter.Caller onHotLock(Run run) throws IOException {
-        var work = new ExclusiveWork(run);
-        return (index, stopwatch) ->
-                inThread(run.sharedName(), lock -> stopwatch.repeat(() -> holding(lock, work::perform)));
+    private static RLock multiLock(Caller caller) {
+        RedissonClient redisson = caller.redisson();
+        return redisson.getMultiLock(redisson.getLock(caller.name() + ":a"), redisson.getLock(caller.name() + ":b"),
+                redisson.getLock(caller.name() + ":c"));
     }
 
-    private Meter.Caller reentering(Run run) {
-        return (index, stopwatch) ->
-                inThread(run.ownName(index), lock -> holding(lock, () -> stopwatch.repeat(() -> lockAndUnlock(lock))));
+    /** Its asynchronous form takes no owner, so asynchronous callers cannot share a lock. */
+    private static Cycle fenced(Caller caller) {
+        RFencedLock lock = caller.redisson().getFencedLock(caller.name());
+        LongPredicate rising = Caller.rising();
+        var owner = new AtomicLong();
+        return Cycle.<Long>checked(lock::lockAndGetToken, () -> {
+            owner.set(Thread.currentThread().getId());
+            return lock.lockAndGetTokenAsync();
+        }, rising::test).then(new Cycle(lock::unlock, () -> lock.unlockAsync(owner.get())).after(caller::workAlone));
     }
 
-    private Meter.Caller onBusyLocks(Run run, Predicate<RLock> answersRightly) {
-        return (index, stopwatch) -> inThread(run.ownName(index), lock -> {
-            lock.lockAsync(OTHER_OWNER).toCompletableFuture().join();
-            stopwatch.repeat(() -> require(answersRightly.test(lock)));
-            lock.unlockAsync(OTHER_OWNER).toCompletableFuture().join();
-        });
-    }
-
-    private Meter.Caller throughFailover(Run run) {
-        var tries = new AtomicLong();
-        return (index, stopwatch) -> CompletableFuture.runAsync(() -> stopwatch.repeat(() -> {
-            while (!succeeds(redisson.getLock(run.ownName(index) + "{failover}" + tries.incrementAndGet()))) {
-                Thread.onSpinWait();
+    /** The first cycle takes the outer hold, on the caller's own thread. */
+    private static Cycle reentering(Caller caller) {
+        RLock lock = caller.redisson().getLock(caller.name());
+        boolean[] held = {false};
+        return Cycle.blocking(locking(caller, lock, () -> {}).block()).after(() -> {
+            if (!held[0]) {
+                lock.lock();
+                held[0] = true;
             }
-        }), NEW_THREAD);
+        });
+    }
+
+    private static Cycle asking(Caller caller, Predicate<RLock> answersRightly) {
+        RLock lock = caller.redisson().getLock(caller.name());
+        return Cycle.blocking(() -> Cycle.require(answersRightly.test(lock)));
+    }
+
+    private static Function<Caller, Cycle> onBusyLock(Predicate<RLock> answersRightly) {
+        return caller -> {
+            caller.redisson().getLock(caller.name()).lockAsync(OTHER_OWNER).toCompletableFuture().join();
+            return asking(caller, answersRightly);
+        };
+    }
+
+    private static Cycle throughFailover(Caller caller) {
+        var tries = new AtomicLong();
+        return Cycle.blocking(() -> {
+            while (!succeeds(caller.redisson().getLock(caller.name() + "{failover}" + tries.incrementAndGet()))) {
+                Cycle.require(!caller.redisson().isShuttingDown());
+            }
+        });
     }
 
     private static boolean succeeds(RLock lock) {
@@ -75,51 +99,6 @@ final class LockOperations {
             return true;
         } catch (RuntimeException outage) {
             return false;
-        }
-    }
-
-    private Meter.Caller asynchronously(Run run) {
-        return (index, stopwatch) -> {
-            var finished = new CompletableFuture<Void>();
-            cycleAsync(redisson.getLock(run.ownName(index)), index, stopwatch, finished);
-            return finished;
-        };
-    }
-
-    private static void cycleAsync(RLock lock, long owner, Meter.Stopwatch stopwatch,
-            CompletableFuture<Void> finished) {
-        lock.lockAsync(owner).thenCompose(locked -> lock.unlockAsync(owner)).whenComplete((unlocked, failure) -> {
-            if (failure != null) {
-                finished.completeExceptionally(failure);
-            } else if (stopwatch.lap()) {
-                cycleAsync(lock, owner, stopwatch, finished);
-            } else {
-                finished.complete(null);
-            }
-        });
-    }
-
-    private CompletableFuture<Void> inThread(String lockName, Consumer<RLock> body) {
-        return CompletableFuture.runAsync(() -> body.accept(redisson.getLock(lockName)), NEW_THREAD);
-    }
-
-    private static void lockAndUnlock(RLock lock) {
-        lock.lock();
-        lock.unlock();
-    }
-
-    private static void holding(RLock lock, Runnable body) {
-        lock.lock();
-        try {
-            body.run();
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    private static void require(boolean rightAnswer) {
-        if (!rightAnswer) {
-            throw new IllegalStateException("wrong answer about the lock");
         }
     }
 }

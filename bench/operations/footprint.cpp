@@ -2,10 +2,11 @@
 
 #include "harness/meter.hpp"
 #include "harness/usage.hpp"
-#include "lock/benchmarks.hpp"
+#include "operations/benchmarks.hpp"
 
 #include <kvlease/kvlease.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <vector>
 
@@ -14,33 +15,28 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t heldLockCount = 100'000;
-constexpr auto heldLease = 6s;
-constexpr int leasesHeldFor = 3;
-
-void forEachHeldLock(const std::function<void(std::size_t)>& body) {
-    constexpr std::size_t threads = 32;
-    inThreads(threads, [&](std::size_t first) {
-        for (std::size_t index = first; index < heldLockCount; index += threads) body(index);
-    });
-}
-
 Counters holdManyLocks(const Run& run) {
+    const std::size_t count = run.shape.elements;
+    // Short, so that the run soon outlasts it, but long enough for this many renewals.
+    const std::chrono::milliseconds lease = std::max<std::chrono::milliseconds>(6s, 15ms * (count / 1000));
+    const Seconds held = lease + 12s;
     Config config = run.config();
-    config.lockWatchdogTimeout = heldLease;
+    config.lockWatchdogTimeout = lease;
     const Client client = Client::create(config);
 
     resetMemoryBaseline();
     const double baseline = residentBytes();
-    std::vector<Lease> leases(heldLockCount);
-    forEachHeldLock([&](std::size_t index) { leases[index] = client.getLock(run.ownName(index)).acquire(); });
-    const double renewalCpu = cpuPercentOver(leasesHeldFor * heldLease);
+    std::vector<Lease> leases(count);
+    const Clock::time_point start = Clock::now();
+    forEachInParallel(count, [&](std::size_t index) { leases[index] = client.getLock(run.ownName(index)).acquire(); });
+    const Seconds taking = Clock::now() - start;
+    const double renewalCpu = cpuPercentOver(held);
     const double resident = residentBytes();
     const double peak = peakResidentBytes();
 
     // The server confirms a release only to the lock's owner, so this checks both sides' view.
     std::atomic<std::size_t> kept = 0;
-    forEachHeldLock([&](std::size_t index) {
+    forEachInParallel(count, [&](std::size_t index) {
         try {
             leases[index].release();
             ++kept;
@@ -49,12 +45,13 @@ Counters holdManyLocks(const Run& run) {
         }
     });
 
-    return {{"locks", heldLockCount},
-            {"lost", static_cast<double>(heldLockCount - kept)},
-            {"lease_s", Seconds{heldLease}.count()},
-            {"held_s", Seconds{leasesHeldFor * heldLease}.count()},
-            {"bytes_per_lock", (resident - baseline) / heldLockCount},
-            {"peak_bytes_per_lock", (peak - baseline) / heldLockCount},
+    const auto locks = static_cast<double>(count);
+    return {{"lost", static_cast<double>(count - kept)},
+            {"lease_s", Seconds{lease}.count()},
+            {"held_s", held.count()},
+            {"us_per_lock", 1e6 * taking.count() / locks},
+            {"bytes_per_lock", (resident - baseline) / locks},
+            {"peak_bytes_per_lock", (peak - baseline) / locks},
             {"cpu_percent", renewalCpu}};
 }
 

@@ -1,7 +1,8 @@
-// RLock's asynchronous calls. Each caller has its own lock, and awaits each release before its next acquire.
+// RLock from coroutines, and from callbacks on the client's pool.
+// Each caller has its own lock, and awaits each release before its next acquire.
 
 #include "harness/meter.hpp"
-#include "lock/benchmarks.hpp"
+#include "operations/benchmarks.hpp"
 
 #include <kvlease/asio.hpp>
 
@@ -88,10 +89,9 @@ Tally callbacksOnThePool(const Run& run) {
 
 }  // namespace
 
-void addAsynchronousLocks(Suite& suite) {
-    const std::vector<Shape> shapes{{.callers = 1}, {.callers = 256}};
-    suite.addOperation("lockAsync", coroutinesOnOneThread, shapes);
-    suite.addOperation("lockCallbacks", callbacksOnThePool, shapes);
+void addLockStyles(Suite& suite) {
+    suite.addOperation("lockCoroutines", coroutinesOnOneThread);
+    suite.addOperation("lockCallbacks", callbacksOnThePool);
 }
 
 }  // namespace kvlease::bench
