@@ -42,18 +42,8 @@ struct SignatureFor<void> {
     using Type = void(boost::system::error_code);
 };
 
-template <class Decode>
-struct Initiation {
-    template <class Handler, class Task>
-    void operator()(Handler handler, Task task) {
-        start(std::move(handler), makeOperation(std::move(task)));
-    }
-
-    template <class Handler>
-    void start(Handler handler, const std::shared_ptr<Operation>& operation);
-
-    Decode decode;
-};
+template <class Decode, class Handler>
+std::unique_ptr<Completion> makeCompletion(Decode decode, Handler handler, const std::shared_ptr<Operation>& operation);
 
 template <class Decode, class Handler>
 void invokeHandler(Decode decode, Handler handler, Outcome& outcome) {
@@ -66,7 +56,8 @@ void invokeHandler(Decode decode, Handler handler, Outcome& outcome) {
             decode(outcome);
         }
     } catch (const FollowUp& next) {
-        Initiation<Decode>{std::move(decode)}.start(std::move(handler), next.operation);
+        // The call has taken effect, so it is past cancelling. Here on the pool, the slot would race with its signal.
+        runFollowUp(next.operation, makeCompletion(std::move(decode), std::move(handler), next.operation));
         return;
     } catch (const Error& error) {
         outcome.failure.code = static_cast<errc>(error.code().value());
@@ -152,17 +143,22 @@ std::unique_ptr<Completion> makeCompletion(Decode decode, Handler handler,
 }
 
 template <class Decode>
-template <class Handler>
-void Initiation<Decode>::start(Handler handler, const std::shared_ptr<Operation>& operation) {
-    // Before the start, after which the handler may run and its signal be gone at any moment.
-    if (auto slot = boost::asio::get_associated_cancellation_slot(handler); slot.is_connected()) {
-        slot.assign([weak = std::weak_ptr{operation}](boost::asio::cancellation_type type) {
-            const std::shared_ptr<Operation> pending = weak.lock();
-            if (pending && type != boost::asio::cancellation_type::none) cancelOperation(*pending);
-        });
+struct Initiation {
+    template <class Handler, class Task>
+    void operator()(Handler handler, Task task) {
+        const std::shared_ptr<Operation> operation = makeOperation(std::move(task));
+        // Before the start, after which the handler may run and its signal be gone at any moment.
+        if (auto slot = boost::asio::get_associated_cancellation_slot(handler); slot.is_connected()) {
+            slot.assign([weak = std::weak_ptr{operation}](boost::asio::cancellation_type type) {
+                const std::shared_ptr<Operation> pending = weak.lock();
+                if (pending && type != boost::asio::cancellation_type::none) cancelOperation(*pending);
+            });
+        }
+        runAsync(operation, makeCompletion(std::move(decode), std::move(handler), operation));
     }
-    runAsync(operation, makeCompletion(std::move(decode), std::move(handler), operation));
-}
+
+    Decode decode;
+};
 
 template <class PlainToken>
 struct IncludeKvleaseAsioHppToPass {

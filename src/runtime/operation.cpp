@@ -106,6 +106,16 @@ Outcome runBlocking(const std::shared_ptr<Operation>& operation, const std::stop
 }
 
 void runAsync(const std::shared_ptr<Operation>& operation, std::unique_ptr<Completion> completion) {
+    // Its refusal would wait in the same backlog, so this is the one failure that cannot go to the handler.
+    if (completion->needsCallbackPool() && !checkRunnable(operation) && !operation->isRelease()) {
+        Runtime& runtime = operation->runtime();
+        if (runtime.callbacks().backlog() > runtime.config().maxPendingCalls + handlerBacklogAllowance)
+            throw Error{errc::queueFull, "more finished calls than maxPendingCalls wait for a callback thread"};
+    }
+    runFollowUp(operation, std::move(completion));
+}
+
+void runFollowUp(const std::shared_ptr<Operation>& operation, std::unique_ptr<Completion> completion) {
     if (Failure failure = checkRunnable(operation)) {
         if (completion->needsCallbackPool()) {
             WorkerPool standIn{1};  // there is no client's pool to use
@@ -114,12 +124,6 @@ void runAsync(const std::shared_ptr<Operation>& operation, std::unique_ptr<Compl
             completion->complete({std::move(failure)});
         }
         return;
-    }
-    // Its refusal would wait in the same backlog, so this is the one failure that cannot go to the handler.
-    Runtime& runtime = operation->runtime();
-    if (completion->needsCallbackPool() && !operation->isRelease() &&
-        runtime.callbacks().backlog() > runtime.config().maxPendingCalls + handlerBacklogAllowance) {
-        throw Error{errc::queueFull, "more finished calls than maxPendingCalls wait for a callback thread"};
     }
     operation->completion_ = std::move(completion);
     const Turn turn{operation->runtime().monitor()};

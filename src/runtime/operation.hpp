@@ -45,7 +45,7 @@ protected:
 private:
     friend class CompositeOperation;
     friend Outcome runBlocking(const std::shared_ptr<Operation>& operation, const std::stop_token& stop);
-    friend void runAsync(const std::shared_ptr<Operation>& operation, std::unique_ptr<Completion> completion);
+    friend void runFollowUp(const std::shared_ptr<Operation>& operation, std::unique_ptr<Completion> completion);
 
     void begin();
     void deliver();

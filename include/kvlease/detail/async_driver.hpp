@@ -23,7 +23,10 @@ public:
     virtual void complete(Outcome outcome) = 0;
 };
 
+/// Throws `errc::queueFull` if too many handlers wait for the callback pool.
 void runAsync(const std::shared_ptr<Operation>& operation, std::unique_ptr<Completion> completion);
+/// For a later step of a call, where an exception would reach nobody and lose the handler.
+void runFollowUp(const std::shared_ptr<Operation>& operation, std::unique_ptr<Completion> completion);
 
 /// Ends `operation` with `errc::cancelled`, unless it has ended already. Thread-safe.
 void cancelOperation(Operation& operation);
