@@ -27,6 +27,10 @@ public:
     // During a turn.
     void open(Operation& opening) {
         opening_ = &opening;
+        if (wasRemoved_) {
+            cancelOpening();
+            return;
+        }
         keepAlive_ = shared_from_this();
         runtime_.subscriptions().add(topic_->key, *this, Subscriptions::Form::plain);
         onSubscriptionChanged();
@@ -38,6 +42,8 @@ public:
         if (runtime_.inForkedChild()) return;
         {
             const Turn turn{runtime_.monitor()};
+            wasRemoved_ = true;
+            cancelOpening();
             if (std::exchange(keepAlive_, nullptr)) runtime_.subscriptions().remove(topic_->key, *this);
         }
         std::unique_lock guard{mutex_};
@@ -48,6 +54,11 @@ public:
 private:
     /// So that empty messages fill the backlog too.
     static constexpr std::size_t bytesPerMessage = 64;
+
+    /// The handler, which owns the `Listener` until then, has been destroyed with its context.
+    void cancelOpening() {
+        if (opening_ != nullptr) std::exchange(opening_, nullptr)->finish({{errc::cancelled, "the listener is gone"}});
+    }
 
     void onSubscriptionChanged() override {
         const bool isActive = runtime_.subscriptions().isActive(topic_->key);
@@ -114,6 +125,7 @@ private:
     // Behind the monitor.
     Operation* opening_ = nullptr;
     int failures_ = 0;
+    bool wasRemoved_ = false;
     /// Set while it is among the channel's listeners.
     std::shared_ptr<Mailbox> keepAlive_;
 
