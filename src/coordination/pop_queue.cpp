@@ -36,7 +36,7 @@ private:
 
     void onFailure(const Failure& /*failure*/) override {
         owner_.endWatch();
-        owner_.serverRefusesWatch_ = true;
+        owner_.noWatchUntil_ = owner_.now() + longestPoll;
         owner_.wake();
     }
 
@@ -60,7 +60,7 @@ void PopQueue::readAnswer(AcquireCall& call, Reply reply) {
 }
 
 bool PopQueue::canWatch() const noexcept {
-    return watch_ != nullptr || (!serverRefusesWatch_ && engine.queues().watches < mostWatches);
+    return watch_ != nullptr || (now() >= noWatchUntil_ && engine.queues().watches < mostWatches);
 }
 
 bool PopQueue::tend() {

@@ -30,8 +30,8 @@ private:
     /// Pops that found an item since the list was last seen empty. The more there were, the more are tried at once.
     std::int64_t streak_ = 0;
     bool seenEmpty_ = false;
-    /// By its ACL, or because it is full.
-    bool serverRefusesWatch_ = false;
+    /// After the server has refused one, by its ACL or because it is full.
+    TimePoint noWatchUntil_ = longAgo;
 };
 
 }  // namespace kvlease::detail

@@ -139,7 +139,9 @@ void WaitQueue::wakeSoon() {
 void WaitQueue::onMessage(std::string_view /*payload*/) { wake(); }
 
 void WaitQueue::stopListening() {
-    if (isListening()) runtime.subscriptions().remove(listeningTo_, *this);
+    if (!isListening()) return;
+    runtime.subscriptions().remove(listeningTo_, *this);
+    retryAt = std::min(retryAt, now() + pollWithoutSubscription);  // for whoever joins before the queue is gone
 }
 
 bool WaitQueue::isSubscribed() const { return isListening() && runtime.subscriptions().isActive(listeningTo_); }
