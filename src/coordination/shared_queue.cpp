@@ -10,9 +10,7 @@ namespace kvlease::detail {
 /// Only the reply tells what a request that names no owner has taken. A client that closes gives that back instead,
 /// since its caller no longer could.
 bool SharedQueue::defersInterruption(Waiter& waiter, const Failure& failure) {
-    if (kind().ownerForm != OwnerForm::none || failure.code == errc::closed || attemptCount < waiterCount) return false;
-    const auto isSent = [](const AcquireCall& call) { return call.progress.stage == Call::Stage::sent; };
-    if (std::cmp_less(std::ranges::count_if(attempts, isSent), waiterCount)) return false;
+    if (failure.code == errc::closed || !allAwaitUnsafeAttempts()) return false;
     waiter.interruption = failure;
     waiter.timer.cancel();  // the request has a timeout of its own
     makeOverdue(waiter);

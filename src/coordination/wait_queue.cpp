@@ -61,6 +61,23 @@ void WaitQueue::finish(Waiter& waiter, Outcome outcome) {
     dismiss(waiter);
 }
 
+void WaitQueue::endByOutage(Waiter& waiter, Failure failure) {
+    if (allAwaitUnsafeAttempts()) {
+        failure.code = errc::outcomeUnknown;
+    } else if (waiter.interruption) {
+        failure = waiter.interruption;
+    }
+    finish(waiter, {std::move(failure)});
+}
+
+bool WaitQueue::allAwaitUnsafeAttempts() const {
+    const auto mayTakeEffect = [](const AcquireCall& call) {
+        return call.request.resend == Resend::unsafe && call.progress.stage == Call::Stage::sent;
+    };
+    return attemptCount >= waiterCount &&
+           std::cmp_greater_equal(std::ranges::count_if(attempts, mayTakeEffect), waiterCount);
+}
+
 void WaitQueue::failAll(const Failure& failure) {
     while (!waiters.empty()) finish(waiters.front(), {failure});
 }
@@ -68,11 +85,11 @@ void WaitQueue::failAll(const Failure& failure) {
 void WaitQueue::onWaiterTimer(Waiter& waiter) {
     if (waiter.isOverdue()) {
         const bool sent = !attempts.empty() && attempts.front().progress.stage == Call::Stage::sent;
-        finish(waiter, {{sent ? errc::outcomeUnknown : errc::notSent, "timed out waiting for the server's answer"}});
+        endByOutage(waiter, {sent ? errc::outcomeUnknown : errc::notSent, "timed out waiting for the server's answer"});
     } else if (waiter.task.wait) {
         onDeadline(waiter);
     } else if (outage_ && now() >= outageLimitFor(waiter)) {
-        finish(waiter, {outage_});
+        endByOutage(waiter, outage_);
     } else if (outage_) {
         runtime.monitor().schedule(waiter.timer, outageLimitFor(waiter));
     }
@@ -82,7 +99,7 @@ void WaitQueue::onWaiterTimer(Waiter& waiter) {
 void WaitQueue::onDeadline(Waiter& waiter) {
     const bool answered = lastAnswered > waiter.ticket;
     if (outage_ && waiter.failures > 0) {
-        finish(waiter, {outage_});
+        endByOutage(waiter, outage_);
     } else if (answered && attempts.empty() && releases.empty()) {
         finish(waiter, {});
     } else if (answered) {
@@ -128,8 +145,8 @@ void WaitQueue::countOutage(const Failure& failure) {
         Waiter& waiter = *next++;
         ++waiter.failures;
         const int retries = waiter.task.retries ? runtime.config().retryAttempts : 0;
-        if (waiter.waits() ? waiter.isOverdue() : waiter.failures > retries) {
-            finish(waiter, {failure});
+        if (waiter.interruption || (waiter.waits() ? waiter.isOverdue() : waiter.failures > retries)) {
+            endByOutage(waiter, failure);
         } else if (!waiter.task.wait) {
             runtime.monitor().scheduleBy(waiter.timer, outageLimitFor(waiter));
         }

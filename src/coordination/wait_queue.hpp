@@ -120,6 +120,8 @@ protected:
 
     /// Whether a waiter whose time is up needs an attempt that could be made now.
     [[nodiscard]] bool owesAnswer() const;
+    /// Whether an attempt that cannot be resent is in flight for every waiter.
+    [[nodiscard]] bool allAwaitUnsafeAttempts() const;
     [[nodiscard]] bool anyoneWaits() const noexcept { return patientCount_ > 0; }
     [[nodiscard]] TimePoint now() const noexcept { return runtime.monitor().now(); }
 
@@ -140,6 +142,8 @@ protected:
 private:
     /// The waiter has been finished.
     void dismiss(Waiter& waiter);
+    /// Whatever has failed, it does not say that nothing was sent while a request for this waiter may take effect.
+    void endByOutage(Waiter& waiter, Failure failure);
     void onWaiterTimer(Waiter& waiter);
     void onDeadline(Waiter& waiter);
     void countOutage(const Failure& failure);
