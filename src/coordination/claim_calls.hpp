@@ -12,6 +12,7 @@
 
 namespace kvlease::detail {
 
+class KeyQueues;
 class WaitQueue;
 
 /// A request of a `WaitQueue`.
@@ -64,7 +65,7 @@ struct Departure {
 };
 
 /// Releases, or, given a successor, hands over. It goes on trying after its caller has been told of a failure.
-class ReleaseCall final : public QueueCall, public ListHook<ReleaseCall> {
+class ReleaseCall final : public QueueCall, public ListHook<ReleaseCall>, public ListHook<KeyQueues> {
 public:
     ReleaseCall(WaitQueue& owner, Request initial, Departure leaving, std::optional<Claim> next);
 

@@ -80,7 +80,7 @@ void ExclusiveQueue::onJoined(Waiter& /*waiter*/) {
         return;
     }
     const auto keepAlive = abandon(call);
-    releases.clear();
+    unlist(call);
     depart(std::move(call.departure));
 }
 

@@ -115,17 +115,21 @@ void WaitQueue::onDeadline(Waiter& waiter) {
 
 void WaitQueue::makeOverdue(Waiter& waiter) {
     if (!waiter.isOverdue()) overdue_.push_back(waiter);
+    overdueMayEnd_ = overdueMayEnd_ || lastAnswered > waiter.ticket || waiter.interruption;
 }
 
 bool WaitQueue::owesAnswer() const { return !overdue_.empty() && overdue_.front().ticket < siblings.oldestRelease(); }
 
 void WaitQueue::answerBusy(Ticket cover) {
     outage_ = {};
+    if (cover <= lastAnswered && !overdueMayEnd_) return;
     lastAnswered = std::max(lastAnswered, cover);
-    for (auto next = overdue_.begin(); next != overdue_.end() && waiterCount > attemptCount;) {
+    auto next = overdue_.begin();
+    while (next != overdue_.end() && waiterCount > attemptCount) {
         Waiter& waiter = *next++;
         if (lastAnswered > waiter.ticket || waiter.interruption) finish(waiter, {waiter.interruption});
     }
+    overdueMayEnd_ = next != overdue_.end();
 }
 
 TimePoint WaitQueue::outageLimitFor(const Waiter& waiter) const {
@@ -153,7 +157,19 @@ void WaitQueue::countOutage(const Failure& failure) {
     }
 }
 
-void WaitQueue::onSiblingDelayed(const Failure& failure) {
+void WaitQueue::followReleases() {
+    if (Follower::is_linked() && !overdue_.empty() && ticket == overdue_.front().ticket) return;
+    Follower::unlink();
+    if (overdue_.empty()) return;
+    ticket = overdue_.front().ticket;
+    siblings.follow(*this);
+}
+
+void WaitQueue::onReleasesDone() {
+    if (hasWaiters()) advance();
+}
+
+void WaitQueue::onReleaseDelayed(const Failure& failure) {
     if (overdue_.empty() || owesAnswer()) return;
     countOutage(failure);
     wakeSoon();

@@ -18,7 +18,7 @@ namespace kvlease::detail {
 /// the releases; a subclass for each `Admission` decides when to make an attempt.
 ///
 /// Called during a turn. Most members end by destroying the queue if it has no work left.
-class WaitQueue : protected ChannelListener, Pinned {
+class WaitQueue : protected ChannelListener, Follower, Pinned {
 public:
     static constexpr Span pollWithoutSubscription = std::chrono::milliseconds{100};
     static constexpr Span longestPoll = std::chrono::seconds{5};
@@ -35,7 +35,6 @@ public:
     [[nodiscard]] const Target& target() const noexcept { return *demand_.target; }
     [[nodiscard]] const Kind& kind() const noexcept { return *demand_.target->kind; }
     [[nodiscard]] bool hasWaiters() const noexcept { return !waiters.empty(); }
-    [[nodiscard]] Ticket oldestRelease() const noexcept;
 
     void join(Waiter& waiter);
     void leave(Waiter& waiter);
@@ -50,8 +49,6 @@ public:
     /// The object may have become available.
     void wake();
     void wakeSoon();
-    /// A release that some waiters here must not overtake is failing.
-    void onSiblingDelayed(const Failure& failure);
 
     // From the calls.
     void onAttemptAnswered(AcquireCall& call, Reply reply);
@@ -114,6 +111,9 @@ protected:
     /// Takes a call out of the router's hands, and keeps it alive for the caller.
     [[nodiscard]] std::shared_ptr<Call> abandon(Call& call);
 
+    /// The release holds nothing up any more.
+    static void unlist(ReleaseCall& call) noexcept;
+
     void onMessage(std::string_view payload) override;
     void stopListening();
     [[nodiscard]] bool isSubscribed() const;
@@ -131,7 +131,6 @@ protected:
 
     IntrusiveList<Waiter, InLine> waiters;
     IntrusiveList<AcquireCall> attempts;
-    /// By ticket.
     IntrusiveList<ReleaseCall> releases;
     std::size_t waiterCount = 0;
     std::size_t attemptCount = 0;
@@ -154,12 +153,20 @@ private:
     void withdrawSpareAttempts();
     void forget(ReleaseCall& call);
 
+    /// Follows the releases that the first overdue waiter must not overtake, if there are any.
+    void followReleases();
+    void onReleasesDone() override;
+    /// One of another queue.
+    void onReleaseDelayed(const Failure& failure) override;
+
     void onSubscriptionChanged() override { wake(); }
     [[nodiscard]] bool isListening() const noexcept { return ChannelListener::is_linked(); }
 
     const Demand demand_;
     /// The waiters whose time is up, but who are owed the answer of an attempt.
     IntrusiveList<Waiter, Overdue> overdue_;
+    /// False if none of them has been refused or interrupted, which spares each grant a walk past them all.
+    bool overdueMayEnd_ = false;
     std::size_t patientCount_ = 0;
     TimePoint lastSentAt_;
     Timer timer_{[this] { advance(); }};

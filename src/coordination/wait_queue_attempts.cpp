@@ -13,6 +13,7 @@ void WaitQueue::advance() {
     TimePoint due = never;
     while (hasWaiters() && (due = nextAttemptDue()) <= now()) sendAcquire();
     const bool hasChores = tend();
+    followReleases();
     if (!hasWaiters()) {
         if (attempts.empty() && releases.empty() && !hasChores) engine.queues().erase(*this);
     } else if (due != never) {

@@ -4,7 +4,6 @@
 #include "coordination/wait_queue.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 namespace kvlease::detail {
@@ -34,8 +33,8 @@ void WaitQueue::discard(Claim claim, NodeId onlyNode) {
     Request request = kind().release(target(), claim);
     const TimePoint expiresAt = worthTryingUntil(claim.terms.length);
     // Ahead of the waiters, none of whom must be told "busy" on account of it.
-    const Ticket ticket = hasWaiters() ? waiters.front().ticket : engine.queues().nextTicket();
-    send(std::move(request), {.claim = std::move(claim), .expiresAt = expiresAt, .ticket = ticket}, {}, onlyNode);
+    const Ticket place = hasWaiters() ? waiters.front().ticket : engine.queues().nextTicket();
+    send(std::move(request), {.claim = std::move(claim), .expiresAt = expiresAt, .ticket = place}, {}, onlyNode);
 }
 
 void WaitQueue::sendRelease(Departure departure, std::optional<Claim> successor) {
@@ -48,15 +47,14 @@ void WaitQueue::send(Request request, Departure departure, std::optional<Claim> 
     lastSentAt_ = now();
     auto call = std::make_shared<ReleaseCall>(*this, std::move(request), std::move(departure), std::move(successor));
     call->onlyNode = onlyNode;
-    const auto earlier = std::find_if(releases.rbegin(), releases.rend(), [&](const ReleaseCall& other) {
-        return other.departure.ticket <= call->departure.ticket;
-    });
-    releases.insert(earlier.base(), *call);
+    releases.push_back(*call);
+    siblings.add(*call);
     runtime.router().send(std::move(call));
 }
 
-Ticket WaitQueue::oldestRelease() const noexcept {
-    return releases.empty() ? std::numeric_limits<Ticket>::max() : releases.front().departure.ticket;
+void WaitQueue::unlist(ReleaseCall& call) noexcept {
+    call.ListHook<ReleaseCall>::unlink();
+    call.ListHook<KeyQueues>::unlink();
 }
 
 void WaitQueue::onHandedOver(ReleaseCall& call, std::int64_t fencingToken) {
@@ -80,14 +78,15 @@ void WaitQueue::onReleaseFailed(ReleaseCall& call) {
 }
 
 void WaitQueue::onReleaseDelayed(ReleaseCall& call, const Failure& failure) {
-    if (&call == &releases.front()) siblings.onReleaseDelayed(*this, failure);
+    siblings.onReleaseDelayed(call, *this, failure);
     onOutage(call, failure);
 }
 
 void WaitQueue::forget(ReleaseCall& call) {
-    call.ListHook<ReleaseCall>::unlink();
-    siblings.onReleaseEnded(*this);
-    wake();
+    unlist(call);
+    retryAt = longAgo;
+    siblings.onReleaseEnded();
+    advance();
 }
 
 }  // namespace kvlease::detail

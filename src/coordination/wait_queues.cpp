@@ -22,14 +22,20 @@ std::unique_ptr<WaitQueue> makeQueue(Demand demand, KeyQueues& siblings) {
     }
 }
 
+/// From the back, where nearly all belong.
+template <class List, class TicketOf>
+void insertInOrder(List& list, typename List::reference element, TicketOf ticketOf) {
+    const auto earlier = std::find_if(list.rbegin(), list.rend(),
+                                      [&](const auto& other) { return ticketOf(other) <= ticketOf(element); });
+    list.insert(earlier.base(), element);
+}
+
 }  // namespace
 
-bool Demand::sharesQueueWith(const Demand& other) const noexcept {
+Demand::Key Demand::key() const noexcept {
     // With one attempt at a time, each can ask for the terms of whoever is first.
-    const bool termsSuit = target->kind->isExclusive() || terms == other.terms;
-    return termsSuit && permits == other.permits && under == other.under &&
-           (target == other.target ||
-            (*target->kind == *other.target->kind && target->settings == other.target->settings));
+    const LeaseTerms common = target->kind->isExclusive() ? LeaseTerms{} : terms;
+    return {permits, common.length, common.renewed, under.get()};
 }
 
 KeyQueues::KeyQueues() = default;
@@ -37,40 +43,50 @@ KeyQueues::KeyQueues() = default;
 KeyQueues::~KeyQueues() = default;
 
 Ticket KeyQueues::oldestRelease() const noexcept {
-    Ticket oldest = std::numeric_limits<Ticket>::max();
-    for (const auto& queue : queues_) oldest = std::min(oldest, queue->oldestRelease());
-    return oldest;
+    return releases_.empty() ? std::numeric_limits<Ticket>::max() : releases_.front().departure.ticket;
 }
 
 bool KeyQueues::hasWaitersBeside(const WaitQueue& queue) const noexcept {
-    return std::ranges::any_of(queues_,
-                               [&](const auto& other) { return other.get() != &queue && other->hasWaiters(); });
+    return std::ranges::any_of(
+        queues_, [&](const auto& other) { return other.second.get() != &queue && other.second->hasWaiters(); });
 }
 
-void KeyQueues::onReleaseEnded(const WaitQueue& source) {
+void KeyQueues::add(ReleaseCall& release) {
+    insertInOrder(releases_, release, [](const ReleaseCall& call) { return call.departure.ticket; });
+}
+
+bool KeyQueues::follow(Follower& follower) {
+    if (follower.ticket < oldestRelease()) return false;
+    insertInOrder(followers_, follower, [](const Follower& other) { return other.ticket; });
+    return true;
+}
+
+void KeyQueues::onReleaseEnded() {
     while (!followers_.empty() && followers_.front().ticket < oldestRelease()) {
         Follower& follower = followers_.front();
         followers_.pop_front();
         follower.onReleasesDone();
     }
-    for (const auto& queue : queues_) {
-        if (queue.get() != &source && queue->hasWaiters()) queue->advance();
-    }
 }
 
-void KeyQueues::onReleaseDelayed(const WaitQueue& source, const Failure& failure) {
-    for (auto next = followers_.begin(); next != followers_.end();) next++->onReleaseDelayed(failure);
-    for (const auto& queue : queues_) {
-        if (queue.get() != &source) queue->onSiblingDelayed(failure);
+void KeyQueues::onReleaseDelayed(const ReleaseCall& release, const Follower& itsQueue, const Failure& failure) {
+    if (&release != &releases_.front()) return;  // one outage must count once
+    for (auto next = followers_.begin(); next != followers_.end();) {
+        Follower& follower = *next++;
+        if (&follower != &itsQueue) follower.onReleaseDelayed(failure);
     }
 }
 
 WaitQueue& WaitQueues::of(Demand demand) {
     KeyQueues& siblings = keys_.try_emplace(demand.target).first->second;
-    for (const auto& queue : siblings.queues_) {
-        if (queue->demand().sharesQueueWith(demand)) return *queue;
+    const Demand::Key key = demand.key();
+    auto [next, end] = siblings.queues_.equal_range(key);
+    for (const Target& wanted = *demand.target; next != end; ++next) {
+        const Target& target = next->second->target();
+        if (&target == &wanted || (*target.kind == *wanted.kind && target.settings == wanted.settings))
+            return *next->second;
     }
-    return *siblings.queues_.emplace_back(makeQueue(std::move(demand), siblings));
+    return *siblings.queues_.emplace_hint(end, key, makeQueue(std::move(demand), siblings))->second;
 }
 
 void WaitQueues::erase(const WaitQueue& queue) {
@@ -79,7 +95,8 @@ void WaitQueues::erase(const WaitQueue& queue) {
     if (queues.size() == 1) {
         keys_.erase(key);
     } else {
-        queues.erase(std::ranges::find(queues, &queue, &std::unique_ptr<WaitQueue>::get));
+        queues.erase(std::find_if(queues.lower_bound(queue.demand().key()), queues.end(),
+                                  [&](const auto& entry) { return entry.second.get() == &queue; }));
     }
     if (keys_.empty() && onEmpty_) std::exchange(onEmpty_, nullptr)();
 }
@@ -92,15 +109,13 @@ bool WaitQueues::follow(const Target& target, Follower& follower) {
     const auto key = keys_.find(&target);
     if (key == keys_.end()) return false;
     follower.ticket = nextTicket();
-    if (follower.ticket < key->second.oldestRelease()) return false;
-    key->second.followers_.push_back(follower);
-    return true;
+    return key->second.follow(follower);
 }
 
 void WaitQueues::forEachWithWaiters(const Target& target, void (WaitQueue::*action)()) const {
     const auto key = keys_.find(&target);
     if (key == keys_.end()) return;
-    for (const auto& queue : key->second.queues_) {
+    for (const auto& [demand, queue] : key->second.queues_) {
         if (queue->hasWaiters()) ((*queue).*action)();
     }
 }

@@ -1,15 +1,16 @@
 #pragma once
 
+#include "coordination/claim_calls.hpp"
 #include "coordination/waiter.hpp"
 #include "core/intrusive_list.hpp"
 #include "core/pinned.hpp"
 
 #include <kvlease/detail/target.hpp>
 
-#include <boost/container/small_vector.hpp>
-
 #include <functional>
+#include <map>
 #include <memory>
+#include <tuple>
 #include <unordered_map>
 
 namespace kvlease::detail {
@@ -18,7 +19,10 @@ class WaitQueue;
 
 /// What the waiters of one queue have in common, so that a grant for one of them suits the first.
 struct Demand {
-    [[nodiscard]] bool sharesQueueWith(const Demand& other) const noexcept;
+    /// Demands share a queue if this is the same, and so are their targets' kinds and settings.
+    using Key = std::tuple<std::int64_t, std::chrono::milliseconds, bool, const Hold*>;
+
+    [[nodiscard]] Key key() const noexcept;
 
     SharedTarget target;
     LeaseTerms terms;
@@ -26,7 +30,7 @@ struct Demand {
     std::shared_ptr<Hold> under;
 };
 
-/// A call that must not overtake this client's earlier releases of an object.
+/// A call, or a queue's attempt, that must not overtake this client's earlier releases of an object.
 class Follower : public ListHook<Follower> {
 public:
     virtual void onReleasesDone() = 0;
@@ -49,14 +53,20 @@ public:
     [[nodiscard]] Ticket oldestRelease() const noexcept;
     [[nodiscard]] bool hasWaitersBeside(const WaitQueue& queue) const noexcept;
 
-    // Each tells the followers and the other queues.
-    void onReleaseEnded(const WaitQueue& source);
-    void onReleaseDelayed(const WaitQueue& source, const Failure& failure);
+    void add(ReleaseCall& release);
+    /// Returns false, and does nothing, if every release before the follower's ticket has ended.
+    bool follow(Follower& follower);
+
+    // Each tells the followers.
+    void onReleaseEnded();
+    void onReleaseDelayed(const ReleaseCall& release, const Follower& itsQueue, const Failure& failure);
 
 private:
     friend class WaitQueues;
 
-    boost::container::small_vector<std::unique_ptr<WaitQueue>, 1> queues_;
+    std::multimap<Demand::Key, std::unique_ptr<WaitQueue>> queues_;
+    // Both by ticket.
+    IntrusiveList<ReleaseCall, KeyQueues> releases_;
     IntrusiveList<Follower> followers_;
 };
 

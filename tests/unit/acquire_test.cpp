@@ -387,7 +387,7 @@ TEST_F(Releasing, LaterCallsOnTheSameNameComeAfterIt) {
     isLocked();
     EXPECT_EQ(pending(), "release");
     answer("release", nobodyWoken);
-    EXPECT_EQ(pending(), "query acquire");
+    EXPECT_EQ(pending(), "acquire query");
 }
 
 TEST_F(Releasing, CallsStuckBehindItFailAsNotSent) {
