@@ -49,12 +49,14 @@ void FakeRouter::transmit(Call& call) {
     markSent(call);
 }
 
-void FakeRouter::answer(Call& call, std::int64_t reply, Caller* caller) {
+void FakeRouter::answer(Call& call, std::int64_t reply, Caller* caller) { answer(call, integer(reply), caller); }
+
+void FakeRouter::answer(Call& call, Reply reply, Caller* caller) {
     const Turn turn{*monitor_, caller};
     if (call.progress.stage != Stage::sent) markSent(call);
     call.progress.stage = Stage::idle;
     lastArguments_ = call.request.arguments;
-    end(call)->onReply(integer(reply));
+    end(call)->onReply(std::move(reply));
 }
 
 void FakeRouter::interrupt(Call& call, errc code) {
@@ -63,7 +65,9 @@ void FakeRouter::interrupt(Call& call, errc code) {
     ++call.progress.failures;
     const bool unknown = call.progress.mayHaveRun && code != errc::notReplicated;
     const Failure failure{unknown ? errc::outcomeUnknown : code, "interrupted"};
-    if (!call.keepTrying(failure)) end(call)->onFailure(failure);
+    call.progress.unconfirmed = code == errc::notReplicated;
+    const bool mustNotBeResent = call.progress.mayHaveRun && call.request.resend == Resend::unsafe;
+    if (mustNotBeResent || !call.keepTrying(failure)) end(call)->onFailure(failure);
 }
 
 void FakeRouter::refuse(Call& call, errc code) {
@@ -72,9 +76,9 @@ void FakeRouter::refuse(Call& call, errc code) {
     end(call)->onFailure({code, "refused"});
 }
 
-void FakeRouter::publish(std::string_view channel) {
+void FakeRouter::publish(std::string_view channel, std::string_view payload) {
     const Turn turn{*monitor_};
-    subscriber_->onMessage(channel, "0");
+    subscriber_->onMessage(channel, payload);
 }
 
 void FakeRouter::dropSubscriptions() {

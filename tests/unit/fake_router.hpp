@@ -39,11 +39,12 @@ public:
     void transmit(Call& call);
     /// Transmits the call first if need be.
     void answer(Call& call, std::int64_t reply, Caller* caller = nullptr);
+    void answer(Call& call, Reply reply, Caller* caller = nullptr);
     /// The attempt fails for a reason that may pass. If it was transmitted, it may have run.
     void interrupt(Call& call, errc code = errc::notSent);
     /// The server's final refusal.
     void refuse(Call& call, errc code);
-    void publish(std::string_view channel);
+    void publish(std::string_view channel, std::string_view payload = "0");
     void dropSubscriptions();
     void failOver();
 
