@@ -1,16 +1,17 @@
 set(generated_include "${PROJECT_BINARY_DIR}/include")
 set(scripts_header "${generated_include}/kvlease/detail/scripts.hpp")
+set(scripts_source "${PROJECT_BINARY_DIR}/scripts.cpp")
 file(GLOB_RECURSE lua_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lua/*.lua")
 add_custom_command(
-  OUTPUT "${scripts_header}"
-  COMMAND "${CMAKE_COMMAND}" "-DLUA_DIR=${PROJECT_SOURCE_DIR}/lua" "-DOUTPUT=${scripts_header}"
-          -P "${PROJECT_SOURCE_DIR}/cmake/embed_scripts.cmake"
+  OUTPUT "${scripts_source}" "${scripts_header}"
+  COMMAND "${CMAKE_COMMAND}" "-DLUA_DIR=${PROJECT_SOURCE_DIR}/lua" "-DHEADER=${scripts_header}"
+          "-DSOURCE=${scripts_source}" -P "${PROJECT_SOURCE_DIR}/cmake/embed_scripts.cmake"
   DEPENDS ${lua_files} "${PROJECT_SOURCE_DIR}/cmake/embed_scripts.cmake"
   COMMENT "Embedding the Lua scripts"
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(kvlease ${sources} "${scripts_header}")
+add_library(kvlease ${sources} "${scripts_source}" "${scripts_header}")
 add_library(kvlease::kvlease ALIAS kvlease)
 set_target_properties(kvlease PROPERTIES
   POSITION_INDEPENDENT_CODE ON

@@ -9,6 +9,8 @@ namespace {
 
 /// With a server this close, system calls cost more than waiting for its next reply does.
 constexpr Span nearbyServer = std::chrono::microseconds{250};
+/// What a bulk write has made larger is given back.
+constexpr std::size_t largestKeptBuffer = std::size_t{4} << 20U;
 
 }  // namespace
 
@@ -173,6 +175,7 @@ void Connection::onWritten(const Failure& failure) {
 }
 
 void Connection::endWriting() {
+    if (sending_.capacity() > largestKeptBuffer) std::string{}.swap(sending_);
     writing_ = false;
     const bool callsWait = options_.queue != nullptr && !options_.queue->empty() && !shouldGather(1);
     if (callsWait || !unsent_.empty() || !reading_) runOnLoop([this] { pump(); });

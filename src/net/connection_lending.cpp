@@ -31,12 +31,13 @@ bool Connection::delegateReading(Call& call, std::size_t repliesOwed) {
 void Connection::readDirectly(Caller& caller, std::size_t repliesOwed) {
     Failure failure;
     bool received = false;
-    // One read for each reply at most, so that a trickle cannot keep the caller here.
-    for (std::size_t reads = 0; unsent_.empty() && !failure && std::max(reads, replies_.size()) < repliesOwed;
-         ++reads) {
+    // One small read for each reply at most, so that a trickle cannot keep the caller here.
+    constexpr std::size_t smallRead = 16'384;
+    for (std::size_t reads = 0; unsent_.empty() && !failure && std::max(reads, replies_.size()) < repliesOwed;) {
         const std::string_view bytes = transport_->receiveBriefly();
         if (bytes.empty()) break;
         received = true;
+        if (bytes.size() < smallRead) ++reads;
         failure = reader_.feed(bytes, replies_);
     }
 

@@ -23,7 +23,7 @@ namespace asio = boost::asio;
 using boost::system::error_code;
 using Endpoints = std::deque<GenericProtocol::endpoint>;
 
-constexpr std::size_t readBufferSize = std::size_t{16} * 1024;
+constexpr std::size_t readBufferSize = std::size_t{64} * 1024;
 /// An idle socket's send buffer always has room for this much. A TLS record cannot be sent in part.
 constexpr std::size_t largestDirectTlsWrite = 4096;
 
@@ -214,7 +214,7 @@ private:
     asio::steady_timer connectTimer_;
     unsigned connectAttempt_ = 0;
     Handler onConnected_;
-    std::array<char, readBufferSize> readBuffer_{};
+    std::array<char, readBufferSize> readBuffer_;  // left untouched, so that only its used pages take memory
 };
 
 }  // namespace

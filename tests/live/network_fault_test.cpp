@@ -9,12 +9,12 @@
 namespace kvlease::test {
 namespace {
 
-constexpr std::string_view atAcquire = detail::scripts::lockAcquire.sha1;
-constexpr std::string_view atForceUnlock = detail::scripts::lockForceUnlock.sha1;
-constexpr std::string_view atHandOver = detail::scripts::lockHandOver.sha1;
-constexpr std::string_view atRecount = detail::scripts::lockRenew.sha1;
-constexpr std::string_view atRelease = detail::scripts::lockRelease.sha1;
-constexpr std::string_view atRenew = detail::scripts::lockRenew.sha1;
+const std::string_view atAcquire = detail::scripts::lockAcquire.sha1;
+const std::string_view atForceUnlock = detail::scripts::lockForceUnlock.sha1;
+const std::string_view atHandOver = detail::scripts::lockHandOver.sha1;
+const std::string_view atRecount = detail::scripts::lockRenew.sha1;
+const std::string_view atRelease = detail::scripts::lockRelease.sha1;
+const std::string_view atRenew = detail::scripts::lockRenew.sha1;
 constexpr std::string_view atSubscribe = "\r\nSUBSCRIBE";
 
 constexpr Fault loseRequest{Flow::requests, Effect::cut};
