@@ -55,8 +55,8 @@ private:
     std::string_view lossCause_;
     /// Created when someone first asks for the token.
     std::stop_source lost_{std::nostopstate};
-    /// Those of the multi-locks that it is a member of.
-    std::vector<std::stop_source> groupsLost_;
+    /// Those of the multi-locks that it is a member of. The release of any member empties one, for all of them.
+    std::vector<std::shared_ptr<std::stop_source>> groupsLost_;
     Timer timer_;
     TimePoint renewAt_ = never;
     std::shared_ptr<Call> renewal_;

@@ -148,8 +148,10 @@ void Watchdog::end(Hold& hold, Hold::State state) {
 
 Failure Watchdog::stopWatching(Hold& hold) {
     Failure loss = checkLoss(hold);
-    if (!loss) end(hold, Hold::State::released);
-    return loss;
+    if (loss) return loss;
+    end(hold, Hold::State::released);
+    for (const auto& group : hold.groupsLost_) *group = std::stop_source{std::nostopstate};
+    return {};
 }
 
 void Watchdog::lose(Hold& hold, std::string_view cause) {
@@ -157,7 +159,9 @@ void Watchdog::lose(Hold& hold, std::string_view cause) {
     end(hold, Hold::State::lost);
     hold.lossCause_ = cause;
     if (hold.lost_.stop_possible()) notifier_.post([source = hold.lost_] { source.request_stop(); });
-    for (const auto& source : hold.groupsLost_) notifier_.post([source] { source.request_stop(); });
+    for (const auto& group : hold.groupsLost_) {
+        if (group->stop_possible()) notifier_.post([source = *group] { source.request_stop(); });
+    }
     runtime_.log().warn("lost {}: {}", hold.target->describe(), cause);
     onLost_(*hold.target);
 }
@@ -190,12 +194,22 @@ Failure Watchdog::checkLoss(Hold& hold) {
     return hold.target->blame({errc::lost, std::string{hold.lossCause_}});
 }
 
+void Watchdog::watchMembers(const Hold& group) {
+    const auto isReleased = [](const auto& member) { return member->state_ == Hold::State::released; };
+    if (std::ranges::any_of(group.members, isReleased)) return;
+    const auto source = std::make_shared<std::stop_source>(group.lost_);
+    for (const auto& member : group.members) {
+        std::erase_if(member->groupsLost_, [](const auto& other) { return !other->stop_possible(); });
+        member->groupsLost_.push_back(source);
+    }
+}
+
 std::stop_token Watchdog::lostToken(const std::shared_ptr<Hold>& hold) {
     const bool isLost = std::ranges::any_of(partsOf(hold), [&](const auto& part) { return bool{checkLoss(*part)}; });
     if (!hold->lost_.stop_possible()) {
         hold->lost_ = std::stop_source{};
         if (isLost) hold->lost_.request_stop();  // it has no callbacks yet
-        for (const auto& member : hold->members) member->groupsLost_.push_back(hold->lost_);
+        if (!hold->members.empty()) watchMembers(*hold);
     }
     return hold->lost_.get_token();
 }

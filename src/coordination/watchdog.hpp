@@ -57,6 +57,7 @@ private:
     class Renewal;
 
     void record(Event::Type type, const Hold& hold, TimePoint since, errc error = {});
+    static void watchMembers(const Hold& group);
     void onTimer(Hold& hold);
     void planRenewal(Hold& hold, TimePoint due);
     void end(Hold& hold, Hold::State state);

@@ -10,6 +10,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <exception>
 
 namespace kvlease {
@@ -40,6 +41,16 @@ std::string describeCaught() {
     }
 }
 
+/// Eight bytes at a time, which makes checking most text several times as fast.
+const char* skipAscii(const char* next, const char* end) noexcept {
+    constexpr std::uint64_t highBits = 0x8080808080808080;
+    for (std::uint64_t word = 0; end - next >= std::ptrdiff_t{sizeof word}; next += sizeof word) {
+        std::memcpy(&word, next, sizeof word);
+        if ((word & highBits) != 0) break;
+    }
+    return next;
+}
+
 }  // namespace
 
 std::string_view StringCodec::encode(std::string_view text) {
@@ -47,7 +58,7 @@ std::string_view StringCodec::encode(std::string_view text) {
     if (startsWithKryoType(text, lastKryoControl)) {
         throw std::invalid_argument{"text cannot start with U+0001 to U+0008; ByteArrayCodec takes any bytes"};
     }
-    for (const auto* next = text.begin(); next != text.end();) {
+    for (const auto* next = text.begin(); (next = skipAscii(next, text.end())) != text.end();) {
         const auto offset = next - text.begin();
         const utf::code_point character = utf::utf_traits<char>::decode(next, text.end());
         if (character == utf::illegal || character == utf::incomplete) {
