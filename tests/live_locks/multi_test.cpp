@@ -103,6 +103,20 @@ TEST_P(MultiLock, MemberThatIsLostWhileAnotherIsAwaitedIsTakenAgain) {
     EXPECT_TRUE(lease && isStored("a"));
 }
 
+TEST_P(MultiLock, LossOfAMemberAfterTheUnlockDoesNotFireItsLost) {
+    const Client& client = newClient();
+    const RLock b = client.getLock("b");
+    const RMultiLock multi = abc(client);
+    b.lock();
+    multi.lock();
+    const std::stop_token lost = multi.currentHold().lost();
+    EXPECT_TRUE(succeeded(multi.unlock()));
+    std::ignore = b.forceUnlock();
+    EXPECT_TRUE(becomesLost(b.currentHold()));
+    EXPECT_TRUE(throughout(aWhile, [&] { return !lost.stop_requested(); }));
+    EXPECT_EQ(b.unlock(), errc::lost);
+}
+
 TEST_P(MultiLock, ThreadHoldsEachMemberAsItsOwn) {
     const Client& client = newClient();
     const RLock b = client.getLock("b");
