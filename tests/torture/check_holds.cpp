@@ -117,9 +117,14 @@ void checkFairOrder(const ObjectHistory& object, Verdict& verdict) {
         if (waiter->returned > joined) ++verdict.checks[promise];
         for (auto other = served.rbegin(); other != served.rend() && (*other)->returned > joined; ++other) {
             if ((*other)->asked <= joined) continue;
+            const Millis overtaken = (*other)->returned;
+            Call joining = *waiter;
+            joining.verb = Verb::other;  // unlike the grant, that waits for no replica
+            const auto erasure = object.erasureOf(joining, overtaken);
             verdict.anomalies.push_back(
                 {promise, fmt::format("{} overtook {}", (*other)->describe(), waiter->describe()),
-                 object.disturbanceOf(*waiter, (*other)->returned, "the waiter could not take or keep its place")});
+                 erasure ? erasure
+                         : object.disturbanceOf(*waiter, overtaken, "the waiter could not take or keep its place")});
             break;
         }
         served.push_back(waiter);

@@ -103,7 +103,7 @@ std::vector<FaultKind<ClientProcess>> ClientProcess::faults() {
 void ClientProcess::start() {
     ++incarnation_;
     test::Command command = programFor(style_, options_.without);
-    command.insert(command.end(), {directory_ / (name_ + ".yaml"), directory_ / worker(),
+    command.insert(command.end(), {directory_ / (name_ + ".yaml"), directory_ / worker(), std::to_string(options_.rest),
                                    std::to_string(seed_ * 10'000 + static_cast<std::uint64_t>(incarnation_))});
     process_.emplace(command);
 }

@@ -39,6 +39,8 @@ void set(Options& options, const std::string& flag, const std::string& value) {
         options.seed = positive<std::uint64_t>(flag, value);
     } else if (flag == "--seconds") {
         options.seconds = positive<int>(flag, value);
+    } else if (flag == "--rest") {
+        options.rest = positive<int>(flag, value);
     } else if (flag == "--topology") {
         options.topologies = {oneOf(test::topologies(), flag, value)};
     } else if (flag == "--clients") {

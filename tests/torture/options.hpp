@@ -11,6 +11,8 @@ namespace kvlease::torture {
 struct Options {
     std::uint64_t seed = 1;
     int seconds = 60;
+    /// The longest pause between two turns of an activity, in ms. Most holds last under a tenth of it.
+    int rest = 900;
     std::vector<std::string> topologies;
     /// `blocking`, `async` or `java`, for each client.
     std::vector<std::string> clients{"blocking", "async", "blocking", "java"};

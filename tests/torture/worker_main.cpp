@@ -1,4 +1,4 @@
-// One client of a torture run: kvlease_torture_worker blocking|async REDISSON_YAML FILE_STEM SEED
+// One client of a torture run: kvlease_torture_worker blocking|async REDISSON_YAML FILE_STEM REST SEED
 //
 // It says "ready". Told "calm", it goes on until each activity has succeeded once more, says "idle", and exits at the
 // next line.
@@ -23,13 +23,18 @@ constexpr Millis timeToProgress = 20'000;
 /// One thread's work on one kind of object. Each method is one turn, and answers whether it was granted something.
 class Activity {
 public:
-    Activity(const Client& client, const Journal& journal, bool isAsync, std::uint64_t seed,
+    Activity(const Client& client, const Journal& journal, bool isAsync, int rest, std::uint64_t seed,
              const std::atomic<Millis>& calmSince)
-        : client_{client}, journal_{journal}, calmSince_{calmSince}, dice_{seed}, caller_{journal, isAsync, dice_} {}
+        : client_{client},
+          journal_{journal},
+          calmSince_{calmSince},
+          rest_{rest},
+          dice_{seed},
+          caller_{journal, isAsync, dice_} {}
 
     void repeat(bool (Activity::*turn)()) {
         for (bool isDone = false; !isDone && now() < calmSince_ + timeToProgress;) {
-            dice_.sleep(0, isCalm() ? 100 : 900);
+            dice_.sleep(0, isCalm() ? 100 : rest_);
             const bool wasCalm = isCalm();
             isDone = (this->*turn)() && wasCalm;
         }
@@ -98,7 +103,7 @@ public:
         const std::int64_t wanted = dice_.between(1, 2);
         const auto take = [&](auto token) { return permits.tryAcquire(wanted, someWait(), token); };
         if (!caller_.call({"add", name, -wanted}, take).value) return false;
-        dice_.sleep(0, 200);
+        dice_.sleep(0, rest_ / 4);
         caller_.call({"add", name, wanted}, [&](auto token) { return permits.release(wanted, token); });
         return true;
     }
@@ -176,7 +181,7 @@ private:
             return isFixed ? permits.tryAcquire(wanted, someWait(), someLease(), token)
                            : permits.tryAcquire(wanted, someWait(), token);
         };
-        if (!use(caller_.call({"lease", name, wanted, true}, take), isFixed, 100ms)) {
+        if (!use(caller_.call({"lease", name, wanted, true}, take), isFixed, dice_.millis(0, rest_ / 4))) {
             created_.clear();  // the server may have lost it
             return false;
         }
@@ -202,8 +207,9 @@ private:
 
     /// Keeps the hold for a while, now and then for longer than a lease.
     void watch(std::int64_t id, const LeaseView& hold, bool isFixed, std::chrono::milliseconds least = 0ms) {
-        const bool isLong = !isCalm() && dice_.oneIn(30);
-        const Millis end = now() + static_cast<Millis>(least.count()) + dice_.between(0, isLong ? 2 * leaseMillis : 80);
+        const bool isLong = !isCalm() && dice_.oneIn(1 + 27'000 / rest_);
+        const Millis end =
+            now() + static_cast<Millis>(least.count()) + dice_.between(0, isLong ? 2 * leaseMillis : rest_ / 10);
         const std::stop_token lost = hold.lost();
         for (Millis time = now(); hold; time = now()) {
             journal_.writeAt(time, "valid", id);
@@ -220,12 +226,13 @@ private:
     const Client& client_;
     const Journal& journal_;
     const std::atomic<Millis>& calmSince_;
+    int rest_;
     Dice dice_;
     Caller caller_;
     std::string created_;
 };
 
-void work(bool isAsync, const std::string& yaml, const std::string& stem, std::uint64_t seed) {
+void work(bool isAsync, const std::string& yaml, const std::string& stem, int rest, std::uint64_t seed) {
     Config config = Config::fromFile(yaml);
     config.lazyInitialization = true;
     config.logger = std::make_shared<spdlog::logger>(
@@ -243,7 +250,7 @@ void work(bool isAsync, const std::string& yaml, const std::string& stem, std::u
           &Activity::permits, &Activity::permits, &Activity::sharedPermits, &Activity::semaphore, &Activity::semaphore,
           &Activity::latch, &Activity::limiter, &Activity::bucket}) {
         threads.emplace_back([&, turn, own = seed * 100 + threads.size()] {
-            Activity{client, journal, isAsync, own, calmSince}.repeat(turn);
+            Activity{client, journal, isAsync, rest, own, calmSince}.repeat(turn);
         });
     }
     std::string order;
@@ -260,5 +267,6 @@ void work(bool isAsync, const std::string& yaml, const std::string& stem, std::u
 
 int main(int count, char** arguments) {
     const std::vector<std::string> words{arguments, arguments + count};
-    kvlease::torture::work(words.at(1) == "async", words.at(2), words.at(3), std::stoull(words.at(4)));
+    kvlease::torture::work(words.at(1) == "async", words.at(2), words.at(3), std::stoi(words.at(4)),
+                           std::stoull(words.at(5)));
 }

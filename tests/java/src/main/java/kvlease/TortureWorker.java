@@ -24,8 +24,8 @@ import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
 /**
- * Redisson as one client of a torture run: {@code TortureWorker REDISSON_YAML FILE_STEM SEED}. It follows the protocol
- * of {@code tests/torture/worker_main.cpp}, with the names and numbers of {@code objects.hpp} there.
+ * Redisson as one client of a torture run: {@code TortureWorker REDISSON_YAML FILE_STEM REST SEED}. It follows the
+ * protocol of {@code tests/torture/worker_main.cpp}, with the names and numbers of {@code objects.hpp} there.
  */
 public final class TortureWorker {
     private static final int LEASE_MILLIS = 2000;
@@ -40,18 +40,21 @@ public final class TortureWorker {
 
     private final RedissonClient redisson;
     private final FileOutputStream journal;
+    private final int rest;
     private final Random dice;
     private final AtomicLong lastId = new AtomicLong();
     private volatile double calmSince = Double.POSITIVE_INFINITY;
 
-    private TortureWorker(RedissonClient redisson, String stem, long seed) throws IOException {
+    private TortureWorker(RedissonClient redisson, String stem, int rest, long seed) throws IOException {
         this.redisson = redisson;
         journal = new FileOutputStream(stem + ".history", true);
+        this.rest = rest;
         dice = new Random(seed);
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        new TortureWorker(connect(new File(args[0])), args[1], Long.parseLong(args[2])).work();
+        RedissonClient redisson = connect(new File(args[0]));
+        new TortureWorker(redisson, args[1], Integer.parseInt(args[2]), Long.parseLong(args[3])).work();
         System.exit(0);
     }
 
@@ -98,7 +101,7 @@ public final class TortureWorker {
     private void repeat(Callable<Boolean> turn) {
         try {
             for (boolean isDone = false; !isDone && now() < calmSince + TIME_TO_PROGRESS; ) {
-                Thread.sleep(dice.nextInt(now() >= calmSince ? 100 : 900));
+                Thread.sleep(dice.nextInt(now() >= calmSince ? 100 : rest));
                 boolean wasCalm = now() >= calmSince;
                 var task = new FutureTask<>(turn);
                 new Thread(task).start();
@@ -145,7 +148,7 @@ public final class TortureWorker {
             call("add", name, PERMIT_COUNT, () -> permits.trySetPermits(PERMIT_COUNT));
             return false;
         }
-        Thread.sleep(dice.nextInt(200));
+        Thread.sleep(dice.nextInt(1 + rest / 4));
         call("add", name, 1, returningTrue(permits::release));
         return true;
     }
@@ -178,8 +181,8 @@ public final class TortureWorker {
         if (grant.value == null) {
             return false;
         }
-        boolean isLong = now() < calmSince && (stays || dice.nextInt(30) == 0);
-        double end = now() + dice.nextInt(isLong ? 2 * LEASE_MILLIS : 80);
+        boolean isLong = now() < calmSince && (stays || dice.nextInt(1 + 27_000 / rest) == 0);
+        double end = now() + dice.nextInt(isLong ? 2 * LEASE_MILLIS : 1 + rest / 10);
         for (double time = now(); time < trustedUntil; time = now()) {
             write(time, "valid " + grant.id);
             if (time >= end) {
