@@ -13,6 +13,7 @@ namespace {
 
 /// For the servers' wall clock against the monotonic one, and for rounding.
 constexpr Millis clockSlack = 5;
+constexpr int mostSends = 1 + retryAttempts;
 constexpr Millis longestWindow = 5000;
 
 struct Range {
@@ -58,7 +59,12 @@ bool mayCount(const Call& change, const Sighting& sighting) {
 
 std::optional<Excuse> resendOf(const ObjectHistory& object, const Call& change) {
     if (!change.isJava() || change.returned - change.asked < retryMillis) return std::nullopt;
-    return object.disturbanceOf(change, change.returned, "Java resends a request that may have run");
+    return object.disturbanceOf(change, change.returned, "Java resends and undoes requests blindly");
+}
+
+/// Java releases a permit after each attempt that no replica confirms, even if that attempt took none.
+int fewestTimesInJava(const Call& change) {
+    return change.amount < 0 && kindOf(change.object) == "semaphore" ? -mostSends : 0;
 }
 
 void judge(const ObjectHistory& object, const Call& witness, const Sighting& sighting, Verdict& verdict) {
@@ -76,7 +82,11 @@ void judge(const ObjectHistory& object, const Call& witness, const Sighting& sig
 
         const auto erasure = fewest == 1 ? object.erasureOf(*change, sighting.until) : std::nullopt;
         const auto resend = resendOf(object, *change);
-        lenient.add(change->amount, erasure ? 0 : fewest, resend ? 1 + retryAttempts : most);
+        if (resend) {
+            lenient.add(change->amount, fewestTimesInJava(*change), mostSends);
+        } else {
+            lenient.add(change->amount, erasure ? 0 : fewest, most);
+        }
         if (erasure || (resend && !excuse)) excuse = erasure ? erasure : resend;
     }
     if (strict.meets(sighting.sum)) return;

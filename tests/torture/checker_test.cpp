@@ -201,6 +201,13 @@ TEST_F(Checker, ExcusesOnlyJavaForACallThatCountedTwice) {
     EXPECT_EQ(findings(), (Findings{wrongCount, wrongCount + " #3"}));
 }
 
+TEST_F(Checker, ExcusesOnlyJavaForAPermitThatItsUndoMadeUp) {
+    fault(3, "servers", 0, 500);
+    call("a.1", "add semaphore:1 -1", 10, "ok", 0, 400);
+    call("java1.1", "add semaphore:2 -1", 10, "ok", 0, 400);
+    EXPECT_EQ(findings(), (Findings{wrongCount, wrongCount + " #3"}));
+}
+
 TEST_F(Checker, FindsAWrongTotalOfLeasedPermits) {
     call("a.1", "count permits 0", 0, "ok", 3);
     call("a.1", "count permits 0", 10, "ok", 4);
