@@ -107,6 +107,7 @@ std::optional<Anomaly> findExcess(const ObjectHistory& object, std::span<const C
     std::optional<Excuse> excuse;
     double spent = 0;
     double kept = 0;
+    Millis backdating = 0;
     for (auto next = grants.rbegin(); next != grants.rend() && last.returned - (*next)->asked < longestWindow; ++next) {
         const Call& first = **next;
         const auto erasure = object.erasureOf(first, last.returned);
@@ -116,12 +117,19 @@ std::optional<Anomaly> findExcess(const ObjectHistory& object, std::span<const C
         } else {
             kept += static_cast<double>(first.amount);
         }
-        const double allowed = allowance(object.name, last.returned - first.asked);
-        if (spent <= allowed) continue;
+        if (first.isJava()) backdating += first.returned - first.asked;
+        const Millis span = last.returned - first.asked;
+        if (spent <= allowance(object.name, span)) continue;
         Anomaly anomaly{"no window exceeds its rate",
                         fmt::format("{} were granted from {} to {}", spent, first.describe(), last.describe())};
-        if (kept > allowed) return anomaly;
-        anomaly.excuse = excuse;
+        if (kept <= allowance(object.name, span)) {
+            anomaly.excuse = excuse;
+        } else if (span >= 1000 && kept <= allowance(object.name, span + backdating)) {
+            // Such a grant comes back early, but never before one interval has passed since it was asked for.
+            anomaly.excuse = {"Java dates a grant from before it is sent"};
+        } else {
+            return anomaly;
+        }
         if (!excused) excused = anomaly;
     }
     return excused;

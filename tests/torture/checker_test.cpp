@@ -232,6 +232,17 @@ TEST_F(Checker, FindsTooManyGrantsInOneWindowOfALimiter) {
     EXPECT_EQ(findings(), Findings{excessRate});
 }
 
+TEST_F(Checker, ExcusesOnlyJavaForAGrantThatCameBackEarly) {
+    const auto findingsWith = [&](const std::string& slowWorker, Millis start) {
+        call("a.1", "spend limiter 5", start);
+        call(slowWorker, "spend limiter 1", start + 100, "ok", 0, start + 1100);
+        call("a.1", "spend limiter 5", start + 1200);
+        return findings();
+    };
+    EXPECT_EQ(findingsWith("java1.1", 0), Findings{excessRate + " #0"});
+    EXPECT_EQ(findingsWith("b.1", 10'000), (Findings{excessRate + " #0", excessRate}));
+}
+
 TEST_F(Checker, AllowsABucketItsBurstAndItsRefillAndWhatRedisForgot) {
     call("a.1", "spend bucket 3", 0);
     call("a.1", "spend bucket 1", 200);
