@@ -35,6 +35,14 @@ void SharedQueue::readAnswer(AcquireCall& call, Reply reply) {
         return;
     }
     setRoom(granted - reply.integer);
+    // A limiter dates a grant from when it first ran. A later caller would use it in a window that it is not counted
+    // in.
+    const bool isDated = kind().renew == nullptr && call.request.resend == Resend::harmless;
+    if (isDated && hasWaiters() && call.progress.firstSentAt < waiters.front().joinedAt) {
+        retryAt = longAgo;
+        discard(std::move(call.claim));
+        return;
+    }
     // With no room left, only a refusal tells how long to sleep. A release is likely to come before that is needed.
     retryAt = std::min(retryAt, now() + TimerWheel::tick);
     if (grant(std::move(call.claim), call.progress.sentAt, now())) answerBusy(lastAnswered);

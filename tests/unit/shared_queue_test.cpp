@@ -201,6 +201,22 @@ TEST_F(SharedPermits, WithoutAChannelAreAskedForAgainWhenTheServerSays) {
     EXPECT_EQ(callsOf(scripts::limiterUndo).size(), 1U);
 }
 
+TEST_F(SharedPermits, RateGrantFromBeforeACallerAskedIsUndoneAndAskedForAgain) {
+    use(rateLimiter, scripts::limiterAcquire);
+    const Started gone = ask();
+    router().transmit(attempt());
+    gone->cancel();
+    advance(500ms);
+    const Started later = ask();
+    reply(granted);
+    EXPECT_EQ(later->state(), "pending");
+    ASSERT_EQ(callsOf(scripts::limiterUndo).size(), 1U);
+
+    router().answer(*callsOf(scripts::limiterUndo).front(), 0);
+    reply(granted);
+    EXPECT_EQ(later->state(), "done");
+}
+
 TEST_F(SharedPermits, RenewalInFlightCannotUndoAShorterLeaseTime) {
     use(leasedPermits, scripts::permitAcquire);
     const Started holder = ask();
