@@ -295,7 +295,14 @@ TEST_F(PermitReplicas, GrantThatNoneConfirmsIsReportedAndGivenBackOnce) {
     servers().replica(1).pause();
 
     EXPECT_TRUE(failsWith(errc::notReplicated, [&] { return plain.tryAcquire(2); }));
-    EXPECT_TRUE(failsWith(errc::notReplicated, [&] { return plain.tryAcquire(2, aWhile); }));
+    try {
+        const bool answer = plain.tryAcquire(2, aWhile);
+        ADD_FAILURE() << "it answered " << answer;
+    } catch (const Error& error) {
+        // If its deadline meets a further attempt in flight, it cannot know what that has taken.
+        EXPECT_TRUE(error.code() == errc::notReplicated || error.code() == errc::outcomeUnknown) << error.what();
+        EXPECT_NE(std::string_view{error.what()}.find("replicas confirmed"), std::string_view::npos);
+    }
     EXPECT_TRUE(failsWith(errc::notReplicated, [&] { return leased.tryAcquire(2); }));
     EXPECT_TRUE(failsWith(errc::notReplicated, [&] { return leased.tryAcquire(2, aWhile); }));
     const auto areWhole = [&] { return plain.availablePermits() == 10 && leased.availablePermits() == 10; };

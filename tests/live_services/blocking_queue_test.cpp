@@ -123,6 +123,17 @@ TEST_F(BlockingQueueFaults, ItemForAConsumerThatTimedOutGoesBackToTheFront) {
     EXPECT_TRUE(eventually([&] { return raw({"LRANGE", "jobs", "0", "-1"}) == Texts{"a", "b"}; }));
 }
 
+TEST_F(BlockingQueueFaults, ConsumerThatADemotionUnblocksWaitsOn) {
+    auto consumer = pollInBackground(jobsViaProxy());
+    awaitBlockedClients(redis(), 1);
+    const Socket nobody = Socket::reserve();
+    redis().run({"REPLICAOF", nobody.endpoint().host, std::to_string(nobody.endpoint().port)});
+    await("a refusal", [&] { return redis().errorsOf("READONLY") > 0; });
+    redis().run({"REPLICAOF", "NO", "ONE"});
+    raw({"RPUSH", "jobs", "a"});
+    EXPECT_EQ(consumer.get(), "a");
+}
+
 TEST_F(BlockingQueueFaults, ConsumerPollsWhereItMayNotBlock) {
     redis().run({"ACL", "SETUSER", "default", "-blmove"});
     auto consumer = pollInBackground(client().getBlockingQueue<std::string>("jobs"));
