@@ -34,12 +34,13 @@ struct StepHandler {
 
 /// For a call without a result.
 template <class Call>
-Step step(Call call) {
+Step step(const Call& call) {
     return {[call] { call(std::stop_token{}); }, [call](AsyncCaller& caller) { call(StepHandler<>{&caller}); }};
 }
 
 template <class Call, class Predicate>
-Step step(Call call, Predicate isRight) {
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a function must decay
+Step step(const Call& call, Predicate isRight) {
     using Result = decltype(call(std::stop_token{}));
     return {[call, isRight] { require(isRight(call(std::stop_token{})), "a wrong answer"); },
             [call, check = std::function<bool(Result)>{isRight}](AsyncCaller& caller) {

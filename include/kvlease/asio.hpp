@@ -48,6 +48,7 @@ std::unique_ptr<Completion> makeCompletion(Decode decode, Handler handler, const
 template <class Decode, class Handler>
 void invokeHandler(Decode decode, Handler handler, Outcome& outcome) {
     using Result = Decoded<Decode>;
+    // NOLINTNEXTLINE(misc-const-correctness): it is set unless there is no result
     std::optional<std::conditional_t<std::is_void_v<Result>, bool, Result>> result;
     try {
         if constexpr (!std::is_void_v<Result>) {

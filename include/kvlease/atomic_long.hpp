@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <utility>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 /// A 64-bit counter, shared with Java Redisson's `RAtomicLong`. One that does not exist is 0. A sum that would overflow
@@ -94,3 +95,4 @@ public:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 /// One value, shared with Java Redisson's `RBucket`. A write without a time to live removes the expiry.
@@ -124,3 +125,4 @@ private:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

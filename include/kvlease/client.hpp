@@ -34,6 +34,7 @@
 #include <utility>
 #include <vector>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 /// The connections, the watchdog and the identity that a process's objects share. Move-only and thread-safe.
@@ -187,3 +188,4 @@ private:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 namespace detail {
@@ -81,3 +82,4 @@ public:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 /// A list, shared with Java Redisson's `RList`. A negative index counts from the end, where -1 is the last item.
@@ -92,3 +93,4 @@ private:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 /// A hash, shared with Java Redisson's `RMap`. Keys and values are compared by their bytes.
@@ -257,3 +258,4 @@ private:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

@@ -12,6 +12,7 @@
 #include <string>
 #include <utility>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 namespace detail {
@@ -121,3 +122,4 @@ public:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

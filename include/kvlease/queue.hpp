@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 /// A first-in, first-out queue, shared with Java Redisson's `RQueue`.
@@ -53,3 +54,4 @@ public:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 template <class V>
@@ -367,3 +368,4 @@ private:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

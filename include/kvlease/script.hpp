@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 /// What Redis answered, as RESP2: `type` says which of `integer`, `text` and `elements` is set.
@@ -70,3 +71,4 @@ private:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <utility>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 /// A count of permits, shared with Java Redisson's `RSemaphore`. Nobody owns a permit, so anyone may release one, and
@@ -77,3 +78,4 @@ private:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 /// A set, shared with Java Redisson's `RSet`. Members are compared by their bytes. On a cluster, the sets of one call
@@ -141,3 +142,4 @@ public:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

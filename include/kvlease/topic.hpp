@@ -11,6 +11,7 @@
 #include <string_view>
 #include <utility>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease {
 
 namespace detail {
@@ -114,3 +115,4 @@ public:
 };
 
 }  // namespace kvlease
+// NOLINTEND(modernize-use-nodiscard)

@@ -24,7 +24,7 @@ public:
     std::uint64_t outagesSeen;
 
 protected:
-    WaitQueue& queue() const noexcept { return queue_; }
+    [[nodiscard]] WaitQueue& queue() const noexcept { return queue_; }
 
 private:
     WaitQueue& queue_;

@@ -21,6 +21,8 @@ public:
     Mailbox(SharedTarget topic, std::function<void(std::string_view)> callback)
         : topic_{std::move(topic)}, runtime_{topic_->engine->runtime()}, callback_{std::move(callback)} {}
 
+    virtual ~Mailbox() = default;
+
     [[nodiscard]] Runtime& runtime() const noexcept { return runtime_; }
     [[nodiscard]] std::uint64_t gaps() const noexcept { return gaps_; }
 

@@ -26,6 +26,7 @@ inline const std::string kryoHello = "\x03hell\xef";
 template <class Range>
 [[nodiscard]] auto collect(Range&& range) {
     std::vector<std::ranges::range_value_t<Range>> items;
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): most ranges here have no size
     for (auto&& item : range) items.push_back(item);
     return items;
 }

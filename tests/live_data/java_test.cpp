@@ -22,7 +22,7 @@ struct Order {
     bool operator==(const Order&) const = default;
 };
 
-// NOLINTNEXTLINE(readability-identifier-naming): nlohmann/json names them
+// NOLINTNEXTLINE(readability-identifier-naming, misc-const-correctness): nlohmann/json names them
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Order, customer, id, items, note)
 
 std::string javaWord(const std::string& bytes) { return "x" + boost::algorithm::hex_lower(bytes); }

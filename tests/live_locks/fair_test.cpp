@@ -165,7 +165,7 @@ TEST_F(FairQueue, DeadlineWithoutAnEntryIsClearedAway) {
 }
 
 TEST_F(FairQueue, ShutdownTakesAClientsWaitersOutOfTheQueue) {
-    Lease lease = newClient().getFairLock(lockName).acquire();
+    const Lease lease = newClient().getFairLock(lockName).acquire();
     Client& leaving = newClient();
     auto closed = startWaiting(leaving.getFairLock(lockName));
     awaitQueued(1);

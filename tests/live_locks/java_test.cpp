@@ -58,7 +58,7 @@ protected:
         for (std::size_t place = 0; place < order.size(); ++place) {
             const std::string& label = order[place];
             if (label.starts_with("java")) {
-                EXPECT_EQ(java("fair.takeTurn", lockName + " " + turnsKey + " " + label), "ok");
+                EXPECT_EQ(java("fair.takeTurn", (lockName + " ").append(turnsKey).append(" ").append(label)), "ok");
                 awaitQueued(place + 1);
             } else {
                 queueUp(label == "other" ? ofAnotherClient : lock, label);

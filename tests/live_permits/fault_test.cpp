@@ -97,7 +97,7 @@ TEST_F(PermitFault, LostReplyToTheRateLimiterIsResentAndCountsOnce) {
 TEST_F(PermitFault, GrantThatNoCallerReceivedIsGivenBack) {
     const auto stopWhileUnanswered = [&](const detail::Script& script, const std::string& record, auto acquire) {
         inject(script, {Flow::replies, Effect::hold});
-        std::stop_source stop;
+        const std::stop_source stop;
         auto waiter = acquire(stop.get_token());
         await("the grant", [&] { return isStored(record); });
         stop.request_stop();

@@ -68,7 +68,7 @@ TEST_P(TokenBucket, WaiterThatTimesOutOrIsStoppedTakesNothing) {
     const RTokenBucket bucket = newBucket(slowRefill(2));
     bucket.acquire();
     EXPECT_FALSE(bucket.tryAcquire(2, 50ms));
-    std::stop_source stop;
+    const std::stop_source stop;
     auto waiter = takeInBackground(bucket, 2, stop.get_token());
     EXPECT_TRUE(keepsWaiting(waiter));
     stop.request_stop();

@@ -16,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease::detail {
 
 template <class Range, class T>
@@ -249,3 +250,4 @@ inline constexpr Kind sortedSetKind{.noun = "sorted set"};
 /// `size()` asks the server, so it need not be the number of items that a pass gives.
 template <std::derived_from<kvlease::detail::Collection> T>
 inline constexpr bool std::ranges::disable_sized_range<T> = true;
+// NOLINTEND(modernize-use-nodiscard)

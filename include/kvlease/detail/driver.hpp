@@ -52,6 +52,7 @@ using Decoded = std::invoke_result_t<Decode&, Outcome&>;
 /// Runs `task` as `token` asks. `decode` turns a successful outcome into the result, or throws `Error` or `FollowUp`.
 /// It runs on the caller's thread or the handler's executor. The result must be default-constructible.
 template <class Decode, WhenStopped Stopped = WhenStopped::fail, class Task, class Token>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): some decoders change as they run
 auto drive(Task task, Token&& token, Decode decode = {}) {
     using Plain = std::remove_cvref_t<Token>;
     if constexpr (std::same_as<Plain, Blocking>) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease::detail {
 
 /// Waiting for permits that are not leases. Callers that ask for the same number are served in order within a client,
@@ -52,3 +53,4 @@ public:
 };
 
 }  // namespace kvlease::detail
+// NOLINTEND(modernize-use-nodiscard)

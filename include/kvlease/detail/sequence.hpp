@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <utility>
 
+// NOLINTBEGIN(modernize-use-nodiscard): the answer to a write may be ignored
 namespace kvlease::detail {
 
 /// What lists, queues and deques share. Each is a Redis list, first item on the left, and compares items by bytes.
@@ -79,3 +80,4 @@ public:
 };
 
 }  // namespace kvlease::detail
+// NOLINTEND(modernize-use-nodiscard)
