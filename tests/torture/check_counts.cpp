@@ -149,9 +149,10 @@ void checkPermitTotal(const ObjectHistory& object, Verdict& verdict) {
         if (call->verb != Verb::count || call->result != Result::ok) continue;
         ++verdict.checks[promise];
         if (call->value == permitCount) continue;
-        const auto creation = std::find_if(object.calls.rbegin(), object.calls.rend(), [&](const Call* earlier) {
-            return earlier->verb == Verb::add && earlier->result == Result::ok && earlier->returned < call->asked;
-        });
+        const auto creation =
+            std::ranges::find_if(object.calls.rbegin(), object.calls.rend(), [&](const Call* earlier) {
+                return earlier->verb == Verb::add && earlier->result == Result::ok && earlier->returned < call->asked;
+            });
         const bool isGone = call->value == 0 && creation != object.calls.rend();
         verdict.anomalies.push_back({promise, fmt::format("{} saw {} in all", call->describe(), call->value),
                                      isGone ? object.erasureOf(**creation, call->returned) : std::nullopt});
