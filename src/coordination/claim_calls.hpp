@@ -40,6 +40,8 @@ public:
     Claim claim;
     /// Its answer holds for the waiters with a lower ticket: it was sent after they came, and after their releases.
     const Ticket cover;
+    /// The waiter that it was made for may have left, so it may win something for one that came much later.
+    bool mayBeOrphaned = false;
 
 private:
     void onReply(Reply reply) override;

@@ -27,7 +27,8 @@ private:
     void onReply(Reply reply) override {
         slot_ = nullptr;
         if (&slot_ == &owner_.refresh_) owner_.onRefreshed(reply.integer);
-        if (progress.failures > 0) owner_.retryAt = longAgo;  // only an attempt's answer ends the outage that this has reported
+        if (progress.failures > 0)
+            owner_.retryAt = longAgo;  // only an attempt's answer ends the outage that this has reported
         owner_.advance();
     }
 

@@ -51,6 +51,9 @@ void WaitQueue::dismiss(Waiter& waiter) {
     waiter.ListHook<Overdue>::unlink();
     waiter.timer.cancel();
     --waiterCount;
+    if (hasSpareAttempt()) {
+        for (AcquireCall& call : attempts) call.mayBeOrphaned = true;
+    }
     if (waiter.waits()) --patientCount_;
     if (!anyoneWaits()) stopListening();
 }

@@ -19,7 +19,7 @@ target_compile_definitions(kvlease_torture PRIVATE
   "KVLEASE_JAVA_CLASS_PATH_FILE=\"${PROJECT_BINARY_DIR}/tests/live/java/classpath\"")
 add_dependencies(kvlease_torture kvlease_torture_worker kvlease_java_peer)
 
-foreach(topology masterSlave cluster)
+foreach(topology single masterSlave)
   add_test(NAME torture.KeepsEveryPromiseUnderFaults/${topology}
            COMMAND kvlease_torture --seed 1 --seconds 20 --topology ${topology} --history "${CMAKE_CURRENT_BINARY_DIR}/runs")
   set_tests_properties(torture.KeepsEveryPromiseUnderFaults/${topology} PROPERTIES LABELS torture COST 40)

@@ -47,11 +47,7 @@ public:
         boost::asio::cancellation_signal cancellation;
         const auto handler = [&](boost::system::error_code error, auto... value) {
             answer.error = libraryCode(error);
-            if constexpr (sizeof...(value) == 0) {
-                answer.value = !error;
-            } else {
-                ((answer.value = std::move(value)), ...);
-            }
+            store(answer.value, error, std::move(value)...);
             end(answer);
         };
         start(boost::asio::bind_cancellation_slot(cancellation.slot(), boost::asio::bind_executor(loop_, handler)));
@@ -100,6 +96,12 @@ public:
     }
 
 private:
+    static void store(bool& succeeded, boost::system::error_code error) { succeeded = !error; }
+    template <class Value>
+    static void store(Value& slot, boost::system::error_code /*error*/, Value value) {
+        slot = std::move(value);
+    }
+
     static std::error_code libraryCode(boost::system::error_code error) {
         if (error == boost::asio::error::operation_aborted) return errc::cancelled;
         return error;

@@ -281,14 +281,16 @@ private:
 
     /// Another change before all nodes know of the last could get an epoch that loses to it.
     void awaitAgreement() {
-        test::await("the nodes to agree", [&] {
+        const auto agree = [&] {
             std::vector<std::vector<std::string>> views;
             for (const RedisServer* node : servers()) {
                 if (!ask(*node, {"CLUSTER", "INFO"}).at(0).starts_with("cluster_state:ok")) return false;
                 std::ranges::sort(views.emplace_back(ask(*node, {"CLUSTER", "SLOTS"})));
             }
             return std::ranges::adjacent_find(views, std::not_equal_to{}) == views.end();
-        });
+        };
+        // Some news reaches a node only with its next ping, which can take half the node timeout for each step.
+        if (!test::eventually(agree, std::chrono::minutes{1})) throw std::runtime_error{"the cluster's nodes disagree"};
     }
 
     test::ClusterDeployment cluster_;

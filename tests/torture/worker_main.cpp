@@ -56,9 +56,9 @@ public:
     }
 
     bool multi() {
-        const RLock first = client_.getLock("lock");
-        const RLock second = client_.getFencedLock("fenced");
-        return lock(dice_.oneIn(2) ? client_.getMultiLock(first, second) : client_.getMultiLock(second, first), "write",
+        const RLock plain = client_.getLock("lock");
+        const RLock fenced = client_.getFencedLock("fenced");
+        return lock(dice_.oneIn(2) ? client_.getMultiLock(plain, fenced) : client_.getMultiLock(fenced, plain), "write",
                     "lock+fenced");
     }
 

@@ -5,6 +5,7 @@
 #include <kvlease/count_down_latch.hpp>
 #include <kvlease/detail/semaphore_kinds.hpp>
 #include <kvlease/rate_limiter.hpp>
+#include <kvlease/token_bucket.hpp>
 
 #include <gtest/gtest.h>
 
@@ -213,6 +214,21 @@ TEST_F(SharedPermits, RateGrantFromBeforeACallerAskedIsUndoneAndAskedForAgain) {
     ASSERT_EQ(callsOf(scripts::limiterUndo).size(), 1U);
 
     router().answer(*callsOf(scripts::limiterUndo).front(), 0);
+    reply(granted);
+    EXPECT_EQ(later->state(), "done");
+}
+
+TEST_F(SharedPermits, TokenFromBeforeACallerAskedIsNotPassedOn) {
+    use(tokenBucket, scripts::bucketAcquire);
+    const Started gone = ask(100ms);
+    reply(10);
+    advance(20ms);
+    router().transmit(attempt());
+    advance(2s);
+    ASSERT_TRUE(gone->failedWith(errc::outcomeUnknown));
+    const Started later = ask();
+    reply(granted);
+    EXPECT_EQ(later->state(), "pending");
     reply(granted);
     EXPECT_EQ(later->state(), "done");
 }
