@@ -14,7 +14,7 @@ namespace kvlease::bench {
 
 /// `acquire` takes a token, and its result is a `Lease`. `inside` runs while that is held.
 template <class Acquire>
-Cycle leasing(Acquire acquire, const std::function<void(const Lease&)>& inside) {
+Cycle leasing(const Acquire& acquire, const std::function<void(const Lease&)>& inside) {
     const auto held = std::make_shared<Lease>();
     const auto keep = [held, inside](Lease lease) {
         *held = std::move(lease);
