@@ -115,7 +115,8 @@ TEST_F(TopicFaults, ListenerThatTheServerCutsOffForOverflowComesBack) {
     Inbox<std::string> heard;
     const auto news = client().getTopic<std::string>("news");
     const Listener listener = news.addListener(heard.sink());
-    news.publish(std::string(1'000'000, 'x'));
+    // In one script, so that the server can send none of it in between.
+    raw({"EVAL", "for _ = 1, 1000 do redis.call('PUBLISH', 'news', ARGV[1]) end", "0", std::string(1000, 'x')});
     await("a new subscription", [&] { return listener.gaps() == 1 && news.countSubscribers() == 1; });
     news.publish("a");
     EXPECT_EQ(heard.await(1), Texts{"a"});

@@ -76,8 +76,8 @@ void judge(const ObjectHistory& object, const Call& witness, const Sighting& sig
     std::optional<Excuse> excuse;
     for (const Call* change : object.calls) {
         if (change->verb != Verb::add || change->asked > sighting.until) continue;
-        const int fewest = surelyCounts(*change, sighting) ? 1 : 0;
-        const int most = mayCount(*change, sighting) ? 1 : 0;
+        const auto fewest = static_cast<int>(surelyCounts(*change, sighting));
+        const auto most = static_cast<int>(mayCount(*change, sighting));
         strict.add(change->amount, fewest, most);
 
         const auto erasure = fewest == 1 ? object.erasureOf(*change, sighting.until) : std::nullopt;
