@@ -102,5 +102,7 @@ private:
 
 }  // namespace kvlease
 
+/// \cond
 template <class Item>
 inline constexpr bool std::ranges::enable_borrowed_range<kvlease::PagedRange<Item>> = true;
+/// \endcond
