@@ -33,6 +33,13 @@ public:
         threadEnded_.wait_for(guard, deadline - BootClock::now(), [&] { return threads_ == ownThread; });
     }
 
+    /// Nothing more is posted. A thread that is just ending must not be the one to destroy the user's logger.
+    void dropErrorHandlerIfIdle() {
+        ErrorHandler dropped;
+        const std::scoped_lock guard{mutex_};
+        if (threads_ == 0) dropped.swap(onError_);
+    }
+
 private:
     static constexpr std::chrono::seconds idleLifetime{10};
     static constexpr std::chrono::microseconds standbyTime{200};
@@ -111,7 +118,7 @@ private:
     }
 
     const std::size_t maxThreads_;
-    const ErrorHandler onError_;
+    ErrorHandler onError_;
     std::mutex mutex_;
     std::condition_variable summons_;
     std::condition_variable standbyNeeded_;
@@ -130,7 +137,10 @@ private:
 WorkerPool::WorkerPool(std::size_t maxThreads, ErrorHandler onError)
     : state_{std::make_shared<State>(maxThreads, std::move(onError))} {}
 
-WorkerPool::~WorkerPool() { drain(longAgo); }
+WorkerPool::~WorkerPool() {
+    drain(longAgo);
+    state_->dropErrorHandlerIfIdle();
+}
 
 void WorkerPool::post(std::function<void()> task) { state_->post(std::move(task)); }
 

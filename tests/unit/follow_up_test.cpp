@@ -1,5 +1,6 @@
 // Asynchronous calls whose decoder asks for a further step.
 
+#include "unit/deadline.hpp"
 #include "unit/fake_client.hpp"
 
 #include <kvlease/asio.hpp>
@@ -63,6 +64,8 @@ TEST_F(FollowUps, AreNotRefusedByABacklogOfHandlers) {
         }
     };
     EXPECT_TRUE(completes(fillThePool));
+    // A thread that outlived the test would free the logger inside spdlog, where ThreadSanitizer cannot see the count.
+    engine().runtime().callbacks().drain(generousDeadline());
 }
 
 }  // namespace
