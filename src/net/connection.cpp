@@ -7,8 +7,6 @@ namespace kvlease::detail {
 
 namespace {
 
-/// With a server this close, system calls cost more than waiting for its next reply does.
-constexpr Span nearbyServer = std::chrono::microseconds{250};
 /// What a bulk write has made larger is given back.
 constexpr std::size_t largestKeptBuffer = std::size_t{4} << 20U;
 
@@ -115,12 +113,12 @@ void Connection::flushSoon() {
 }
 
 bool Connection::shouldGather(std::size_t queued) const noexcept {
-    return queued < pipeline_.callsInFlight() && fastestAnswer_ <= nearbyServer;
+    return queued < pipeline_.callsInFlight() && isNearby();
 }
 
 void Connection::flushAfterTurn() {
     // Behind calls to a distant server nothing gathers, so the hop to the loop is what lets a burst merge.
-    if (node_.address.tls || (pipeline_.callsInFlight() > 0 && fastestAnswer_ > nearbyServer)) {
+    if (node_.address.tls || (pipeline_.callsInFlight() > 0 && !isNearby())) {
         flushSoon();
     } else if (canFlush() && !std::exchange(flushPosted_, true)) {
         // In a turn of its own, so that whatever else this one queues goes along.
@@ -274,7 +272,7 @@ void Connection::checkHealth() {
     if (!isReady() || (owesReply() && now >= silenceLimit())) {
         const Span waited =
             state_ == State::connecting ? options_.connectTimeout : std::min(options_.patience, now - quietSince_);
-        fail({errc::notSent, fmt::format("timed out after {} ms without an answer", wholeMilliseconds(waited))});
+        fail({errc::notSent, fmt::format("timed out after {} ms without an answer", inMilliseconds(waited))});
         return;
     }
 

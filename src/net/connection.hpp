@@ -21,6 +21,8 @@ public:
     class Owner {
     public:
         virtual void onReady() = 0;
+        /// A borrower has read its replies, or left them to the loop.
+        virtual void onReturned() {}
         /// Comes before the unanswered attempts are failed.
         virtual void onClosed(Connection& connection, const Failure& failure) = 0;
         /// No call has used it for `idleConnectionTimeout`.
@@ -55,13 +57,20 @@ public:
     void flushAfterTurn();
     /// Whether `queued` calls do better to wait for the next reply, and go out together with those that follow.
     [[nodiscard]] bool shouldGather(std::size_t queued) const noexcept;
-    /// Lets `caller` send `call` and read the reply on its own thread. If that takes long, the loop takes over.
-    void lend(Call& call, Caller& caller);
+    /// Lets `caller` send the calls of `queue` and read the replies on its own thread. If that takes long, the loop
+    /// takes over.
+    void lend(CallQueue& queue, Caller& caller);
 
     [[nodiscard]] bool isReady() const noexcept { return state_ >= State::onLoop; }
     /// False while the replies that its last borrower read are still being dispatched.
     [[nodiscard]] bool canLend() const noexcept { return isParked() && !owesReply(); }
     [[nodiscard]] bool isParked() const noexcept { return state_ == State::parked; }
+    /// With a server this close, system calls cost more than waiting for its next reply does.
+    [[nodiscard]] bool isNearby() const noexcept { return fastestAnswer_ <= std::chrono::microseconds{250}; }
+    /// The calls that a borrower is about to read the replies to. Those behind a WAIT may take long, and do not count.
+    [[nodiscard]] std::size_t callsLent() const noexcept {
+        return state_ == State::lent && !pipeline_.isStalled() ? callsInFlight() : 0;
+    }
     [[nodiscard]] bool isBusy() const noexcept override { return callsInFlight() > 0; }
     [[nodiscard]] std::size_t callsInFlight() const noexcept { return pipeline_.callsInFlight(); }
 
@@ -126,6 +135,7 @@ private:
     std::string sending_;
     ReplyReader reader_{context_.config.maxReplyBytes};
     std::vector<Reply> replies_;
+    bool lentForOneCall_ = false;
 };
 
 }  // namespace kvlease::detail

@@ -7,12 +7,12 @@
 
 namespace kvlease::detail {
 
-void Connection::lend(Call& call, Caller& caller) {
+void Connection::lend(CallQueue& queue, Caller& caller) {
     state_ = State::lent;
     borrowed_ = true;
-    CallQueue queue;
-    queue.push_back(call);
+    const Call& call = queue.back();
     takeCalls(queue);
+    lentForOneCall_ = pipeline_.callsInFlight() == 1;
     const std::size_t owed = pipeline_.repliesOwed();
     std::shared_ptr<Call> delegating = call.delegatesReading() ? call.progress.keepAlive : nullptr;
     caller.assign([self = shared_from_this(), owed, delegating = std::move(delegating)](Caller& borrower) {
@@ -31,13 +31,13 @@ bool Connection::delegateReading(Call& call, std::size_t repliesOwed) {
 void Connection::readDirectly(Caller& caller, std::size_t repliesOwed) {
     Failure failure;
     bool received = false;
-    // One small read for each reply at most, so that a trickle cannot keep the caller here.
+    // One read for each reply at most, so that neither a trickle nor a flood for others can keep the caller here.
     constexpr std::size_t smallRead = 16'384;
     for (std::size_t reads = 0; unsent_.empty() && !failure && std::max(reads, replies_.size()) < repliesOwed;) {
         const std::string_view bytes = transport_->receiveBriefly();
         if (bytes.empty()) break;
         received = true;
-        if (bytes.size() < smallRead) ++reads;
+        if (bytes.size() < smallRead || !lentForOneCall_) ++reads;
         failure = reader_.feed(bytes, replies_);
     }
 
@@ -48,6 +48,7 @@ void Connection::readDirectly(Caller& caller, std::size_t repliesOwed) {
     state_ = !failure && replies_.size() == repliesOwed ? State::parked : State::onLoop;
     dispatchReplies(failure);
     if (state_ == State::onLoop || (isParked() && owesReply())) returnToLoop();
+    if (state_ != State::closed) owner_.onReturned();
 }
 
 }  // namespace kvlease::detail

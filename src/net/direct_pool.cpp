@@ -9,7 +9,7 @@ namespace kvlease::detail {
 
 namespace {
 
-/// With more callers at once than this, merging their requests on a lane is faster.
+/// With more borrowers at once than this, merging their requests on a lane is faster.
 constexpr std::size_t maxLoans = 4;
 /// Between half a second and one.
 constexpr Delay pauseAfterFailure{.baseDelay = std::chrono::seconds{1}};
@@ -17,21 +17,32 @@ constexpr Delay pauseAfterFailure{.baseDelay = std::chrono::seconds{1}};
 }  // namespace
 
 DirectPool::DirectPool(const NetContext& context, const NodeSpec& node, std::size_t minimumSize,
-                       std::size_t maximumSize)
-    : context_{context}, node_{node}, minimumSize_{minimumSize}, maximumSize_{maximumSize} {}
+                       std::size_t maximumSize, std::function<void()> onReturned)
+    : context_{context},
+      node_{node},
+      minimumSize_{minimumSize},
+      maximumSize_{maximumSize},
+      onReturned_{std::move(onReturned)} {}
 
-bool DirectPool::tryLend(Call& call, Caller& caller) {
+bool DirectPool::tryLend(CallQueue& queue, Caller& caller) {
     bool opening = false;
     for (std::size_t index = 0; index < std::min(connections_.size(), maxLoans); ++index) {
         Connection& connection = *connections_[index];
         if (connection.canLend()) {
-            connection.lend(call, caller);
+            connection.lend(queue, caller);
             return true;
         }
         opening = opening || !connection.isReady();
     }
     if (!opening && refillTimer_.due() == never && connections_.size() < std::min(maximumSize_, maxLoans)) openOne();
     return false;
+}
+
+std::size_t DirectPool::callsLent() const noexcept {
+    std::size_t calls = 0;
+    for (std::size_t index = 0; index < std::min(connections_.size(), maxLoans); ++index)
+        calls += connections_[index]->callsLent();
+    return calls;
 }
 
 void DirectPool::fill() {
@@ -68,6 +79,7 @@ void DirectPool::onClosed(Connection& connection, const Failure& /*failure*/) {
     remove(connection);
     if (connection.isReady()) closeParked();
     context_.monitor.scheduleBy(refillTimer_, context_.monitor.now() + Backoff{}.next(pauseAfterFailure));
+    onReturned_();
 }
 
 void DirectPool::onIdle(Connection& connection) {

@@ -3,6 +3,7 @@
 #include "net/connection.hpp"
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -12,10 +13,13 @@ namespace kvlease::detail {
 /// It is only a shortcut: when it has nothing to lend, the call goes to a lane.
 class DirectPool final : Connection::Owner, Pinned {
 public:
-    DirectPool(const NetContext& context, const NodeSpec& node, std::size_t minimumSize, std::size_t maximumSize);
+    /// `onReturned` is called whenever `callsLent` may have fallen.
+    DirectPool(const NetContext& context, const NodeSpec& node, std::size_t minimumSize, std::size_t maximumSize,
+               std::function<void()> onReturned);
 
     /// If there is no connection to lend, it may open one for a later call.
-    [[nodiscard]] bool tryLend(Call& call, Caller& caller);
+    [[nodiscard]] bool tryLend(CallQueue& queue, Caller& caller);
+    [[nodiscard]] std::size_t callsLent() const noexcept;
 
     [[nodiscard]] bool isEmpty() const noexcept { return connections_.empty(); }
 
@@ -30,6 +34,7 @@ private:
     void remove(const Connection& connection);
 
     void onReady() override {}
+    void onReturned() override { onReturned_(); }
     void onClosed(Connection& connection, const Failure& failure) override;
     void onIdle(Connection& connection) override;
     bool onPush(const Reply& /*reply*/) override { return false; }
@@ -38,6 +43,7 @@ private:
     const NodeSpec& node_;
     const std::size_t minimumSize_;
     const std::size_t maximumSize_;
+    const std::function<void()> onReturned_;
     std::vector<std::shared_ptr<Connection>> connections_;
     /// Scheduled after a failure; nothing is opened until it fires.
     Timer refillTimer_{[this] { fill(); }};

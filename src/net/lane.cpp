@@ -40,20 +40,21 @@ void Lane::close(const Failure& failure) {
     failQueued(failure);
 }
 
-void Lane::submit(Call& call) {
-    queuedSinceEmpty_ = queue_.empty() ? 1 : queuedSinceEmpty_ + 1;
+CallQueue& Lane::enqueue(Call& call) {
+    queuedSinceEmpty_ = callsQueued() + 1;
     queue_.push_back(call);
+    return queue_;
+}
+
+void Lane::flush(bool isAwaited) {
+    if (queue_.empty()) return;
     open();
     if (!connection_ || connection_->shouldGather(queuedSinceEmpty_)) return;
-    if (call.isAwaited) {
+    if (isAwaited) {
         connection_->flushAfterTurn();
     } else {
         connection_->flushSoon();
     }
-}
-
-std::size_t Lane::backlog() const noexcept {
-    return (queue_.empty() ? 0 : queuedSinceEmpty_) + (connection_ ? connection_->callsInFlight() : 0);
 }
 
 void Lane::failQueued(const Failure& failure) {
@@ -80,8 +81,7 @@ void Lane::onReady() {
 void Lane::onClosed(Connection& connection, const Failure& failure) {
     const bool wasReady = connection.isReady();
     connection_ = nullptr;
-    const Span pause =
-        std::min(backoff_.next(context_.config.reconnectionDelay), Span{context_.config.lockWatchdogTimeout} / 10);
+    const Span pause = std::min(backoff_.next(context_.config.reconnectionDelay), longestPause(context_.config));
     context_.monitor.schedule(reconnectTimer_, context_.monitor.now() + pause);
     if (wasReady) {
         context_.log.warn("{}", failure.cause);

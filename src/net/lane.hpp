@@ -25,18 +25,24 @@ public:
     Lane(const NetContext& context, const NodeSpec& node, Observer& observer, Traffic traffic, std::size_t loopIndex);
 
     void open();
-    /// Fails every call on it. A later `open` or `submit` starts afresh.
+    /// Fails every call on it. A later `open` or `flush` starts afresh.
     void close(const Failure& failure);
 
-    void submit(Call& call);
+    /// Returns the queue. What is still in it must be sent by `flush`, now or when some reply arrives.
+    CallQueue& enqueue(Call& call);
+    /// Sends the queue, unless it does better to gather. If nobody awaits it, the I/O thread does the writing.
+    void flush(bool isAwaited = true);
 
     [[nodiscard]] bool isOpen() const noexcept { return connection_ || reconnectTimer_.due() != never; }
     [[nodiscard]] bool isReady() const noexcept { return connection_ && connection_->isReady(); }
     /// The last attempt to connect failed, and the next has not begun.
     [[nodiscard]] bool isDown() const noexcept { return connectFailure_ && !connection_; }
     [[nodiscard]] const Failure& connectFailure() const noexcept { return connectFailure_; }
-    /// Roughly how many calls are queued or in flight; exact when it is 0.
-    [[nodiscard]] std::size_t backlog() const noexcept;
+    [[nodiscard]] bool isNearby() const noexcept { return isReady() && connection_->isNearby(); }
+    /// Roughly; exact when it is 0.
+    [[nodiscard]] std::size_t callsQueued() const noexcept { return queue_.empty() ? 0 : queuedSinceEmpty_; }
+    [[nodiscard]] std::size_t callsInFlight() const noexcept { return connection_ ? connection_->callsInFlight() : 0; }
+    [[nodiscard]] std::size_t backlog() const noexcept { return callsQueued() + callsInFlight(); }
 
 private:
     void connect();

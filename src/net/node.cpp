@@ -9,6 +9,8 @@ namespace {
 
 /// Below this, one connection is faster than two, because it merges more.
 constexpr std::size_t backlogWorthAnotherLane = 128;
+/// A caller that must wake more threads than this is slower at it than the I/O thread.
+constexpr std::size_t largestLentBatch = 4;
 /// With room for the commands that were given up and have not ended yet.
 constexpr std::size_t mostBlockingLanes = 128;
 constexpr Span leastTimeBetweenReconnects = std::chrono::seconds{1};
@@ -29,7 +31,7 @@ Node::Node(const NetContext& context, NodeId id, NodeSpec spec, Observer& observ
       renewals_{context, spec_, *this, Traffic::renewal, 0},
       subscriptions_{context, spec_, *this, Traffic::subscription, context.config.ioThreads - 1},
       direct_{context, spec_, std::max<std::size_t>(spec_.minimumIdle, 1) - 1,
-              spec_.poolSize - commandLaneCount(context, spec_)} {
+              spec_.poolSize - commandLaneCount(context, spec_), [this] { commands_.front().flush(); }} {
     for (std::size_t index = 0; index < commandLaneCount(context, spec_); ++index) {
         commands_.emplace_back(context, spec_, static_cast<Lane::Observer&>(*this), Traffic::command, index);
     }
@@ -62,16 +64,23 @@ void Node::reconnectSoon() {
 }
 
 void Node::submit(Call& call) {
-    if (call.traffic == Traffic::blocking) {
-        freeBlockingLane().submit(call);
-        return;
-    }
-    Lane& lane = laneFor(call);
     Lane& first = commands_.front();
-    Caller* const caller = call.traffic == Traffic::command ? context_.monitor.freeCaller() : nullptr;
-    const bool alone = caller != nullptr && first.isReady() && first.backlog() == 0 && grants_.backlog() == 0;
-    if (alone && direct_.tryLend(call, *caller)) return;
-    (&lane == &first ? leastLoadedCommandLane() : lane).submit(call);
+    const bool wasIdle = first.isReady() && first.backlog() == 0 && grants_.backlog() == 0;
+    Lane& lane = chooseLane(call);
+    CallQueue& queue = lane.enqueue(call);
+
+    // Near a server, calls gather behind those of the borrowers as they do behind the lane's own.
+    const bool gathers = &lane == &first && first.isNearby();
+    if (gathers && first.callsQueued() < first.callsInFlight() + direct_.callsLent()) return;
+    const bool suitsCaller = gathers ? first.callsQueued() <= largestLentBatch : wasIdle;
+    Caller* const caller = suitsCaller && call.traffic == Traffic::command ? context_.monitor.freeCaller() : nullptr;
+    if (caller == nullptr || !direct_.tryLend(queue, *caller)) lane.flush(call.isAwaited);
+}
+
+Lane& Node::chooseLane(const Call& call) {
+    if (call.traffic == Traffic::blocking) return freeBlockingLane();
+    Lane& usual = laneFor(call);
+    return &usual == &commands_.front() ? leastLoadedCommandLane() : usual;
 }
 
 Lane& Node::laneFor(const Call& call) noexcept {

@@ -46,6 +46,7 @@ public:
     [[nodiscard]] const Address& address() const noexcept { return spec_.address; }
 
 private:
+    [[nodiscard]] Lane& chooseLane(const Call& call);
     [[nodiscard]] Lane& leastLoadedCommandLane();
     [[nodiscard]] Lane& freeBlockingLane();
 
