@@ -8,6 +8,6 @@ local read_count = require('shared.read_count')
 local GRANTED, REFUSED = -2, -1
 
 return each(1, 1, function(counter, permits)
-  if (read_count(counter) or 0) < tonumber(permits) then return from_master(counter, REFUSED) end
+  if (read_count(counter) or -1) < tonumber(permits) then return from_master(counter, REFUSED) end
   return GRANTED - redis.call('DECRBY', counter, permits)
 end)

@@ -3,6 +3,8 @@
 #include <kvlease/queue.hpp>
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <utility>
 
 namespace kvlease {
@@ -16,6 +18,13 @@ struct BlockingQueue {
     static Request putBack(const Target& queue, const Claim& item) {
         return Request::onKey(Resend::unsafe, "LPUSH", queue.key, item.owner);
     }
+
+    static Request move(const Target& queue, const Claim& /*claim*/, std::int64_t /*markLease*/) {
+        return Request::onKey(Resend::unsafe, "LMOVE", queue.key, queue.sideKeys.front(), "RIGHT", "LEFT");
+    }
+    static Request moveBack(const Target& queue, const Claim& item) {
+        return Request::run(scripts::queueMoveBack, Resend::unsafe, queue.keys(), item.owner);
+    }
 };
 
 inline constexpr Kind blockingQueueKind{.noun = "blocking queue",
@@ -23,9 +32,15 @@ inline constexpr Kind blockingQueueKind{.noun = "blocking queue",
                                         .acquire = BlockingQueue::pop,
                                         .release = BlockingQueue::putBack};
 
-template <class Item>
+inline constexpr Kind movingQueueKind{.noun = "source queue",
+                                      .admission = Admission::pop,
+                                      .acquire = BlockingQueue::move,
+                                      .release = BlockingQueue::moveBack};
+
+/// For a call that ends only with an item.
+template <class Decode>
 struct DecodeTaken {
-    typename Item::Type operator()(const Outcome& outcome) const { return DecodePopped<Item>{source}(outcome).value(); }
+    auto operator()(const Outcome& outcome) const { return Decode{source}(outcome).value(); }
 
     SharedTarget source;
 };
@@ -44,6 +59,7 @@ class RBlockingQueue : public RQueue<V, C> {
 public:
     using RQueue<V, C>::RQueue;
     using RQueue<V, C>::poll;
+    using RQueue<V, C>::pollLastAndOfferFirstTo;
 
     /// Appends, and never waits: `bool`, which is always true.
     template <detail::CallToken Token = detail::Blocking>
@@ -55,7 +71,7 @@ public:
     template <detail::CallToken Token = detail::Blocking>
     [[nodiscard]] auto take(Token&& token = {}) const {
         return detail::drive(detail::AcquireTask{this->target()}, std::forward<Token>(token),
-                             detail::DecodeTaken<Item>{this->target()});
+                             detail::DecodeTaken<detail::DecodePopped<Item>>{this->target()});
     }
 
     /// `std::optional<V>`, empty if none has come after `wait`, or if a stop token is stopped.
@@ -63,6 +79,28 @@ public:
     [[nodiscard]] auto poll(Duration wait, Token&& token = {}) const {
         return detail::drive<detail::DecodePopped<Item>, detail::WhenStopped::answerEmpty>(
             detail::AcquireTask{this->target(), wait}, std::forward<Token>(token), {this->target()});
+    }
+
+    /// As `take` and `poll`, but they move the last item to the front of the queue named `destination`, where it stays
+    /// if the consumer crashes or the reply is lost. On a cluster, the two must share a hash tag.
+    template <detail::CallToken Token = detail::Blocking>
+    [[nodiscard]] auto takeLastAndOfferFirstTo(const std::string& destination, Token&& token = {}) const {
+        return detail::drive(moving(destination, {}), std::forward<Token>(token),
+                             detail::DecodeTaken<detail::DecodeOptional<Item>>{this->target()});
+    }
+    template <detail::CallToken Token = detail::Blocking>
+    [[nodiscard]] auto pollLastAndOfferFirstTo(const std::string& destination, Duration wait,
+                                               Token&& token = {}) const {
+        return detail::drive<detail::DecodeOptional<Item>, detail::WhenStopped::answerEmpty>(
+            moving(destination, wait), std::forward<Token>(token), {this->target()});
+    }
+
+private:
+    [[nodiscard]] detail::AcquireTask moving(const std::string& destination, std::optional<Duration> wait) const {
+        detail::AcquireTask task;
+        task.wait = wait;
+        task.target = detail::pairedWith(*this->target(), detail::movingQueueKind, destination, task.refusal);
+        return task;
     }
 };
 

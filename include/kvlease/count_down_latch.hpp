@@ -14,7 +14,7 @@ namespace detail {
 struct Latch {
     static void deriveNames(Target& latch) {
         latch.channel = "redisson_countdownlatch__channel__{" + latch.key + '}';  // whatever braces the name has
-        latch.sideKeys = {latch.withSuffix("kvlease_rounds")};
+        latch.sideKeys = {latch.withOwnSuffix("kvlease_rounds")};
     }
 
     static Request await(const Target& latch, const Claim& claim, std::int64_t /*markLease*/) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 
 namespace kvlease {
 
@@ -35,5 +36,14 @@ struct FixedLease {
 
     Duration duration;
 };
+
+namespace detail {
+
+/// Rounded up.
+[[nodiscard]] constexpr std::int64_t inMilliseconds(Duration time) noexcept {
+    return std::chrono::ceil<std::chrono::milliseconds>(time.value()).count();
+}
+
+}  // namespace detail
 
 }  // namespace kvlease

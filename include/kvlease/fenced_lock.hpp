@@ -28,9 +28,13 @@ public:
                                                                  const std::stop_token& stop = {}) const {
         return tryLock(wait, stop) ? std::optional{currentToken()} : std::nullopt;
     }
-    [[nodiscard]] std::optional<std::int64_t> tryLockAndGetToken(Duration wait, Duration lease,
+    [[nodiscard]] std::optional<std::int64_t> tryLockAndGetToken(Duration wait, FixedLease lease,
                                                                  const std::stop_token& stop = {}) const {
         return tryLock(wait, lease, stop) ? std::optional{currentToken()} : std::nullopt;
+    }
+    [[nodiscard]] std::optional<std::int64_t> tryLockAndGetToken(Duration wait, Duration lease,
+                                                                 const std::stop_token& stop = {}) const {
+        return tryLockAndGetToken(wait, FixedLease{lease}, stop);
     }
 
     /// The last token issued to anyone, or 0: `std::int64_t`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kvlease/detail/lock_kinds.hpp>
+#include <kvlease/fenced_lock.hpp>
 #include <kvlease/lease.hpp>
 #include <kvlease/object.hpp>
 
@@ -58,6 +59,9 @@ public:
     [[nodiscard]] auto tryCampaign(Token&& token = {}) const {
         return tryCampaign(detail::noWait, std::forward<Token>(token));
     }
+
+    /// The lock that the leader holds, to ask for its state or to depose a leader with `forceUnlock`.
+    [[nodiscard]] RFencedLock getLock() const { return RFencedLock{detail::asKind(*target(), detail::fencedLock)}; }
 
     /// Steps down, as `leadership.release()` does.
     template <detail::CallToken Token = detail::Blocking>

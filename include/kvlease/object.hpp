@@ -46,6 +46,34 @@ private:
     SharedTarget target_;
 };
 
+struct AnyObject {
+    static Words ownedKeys(const Target& object) { return object.keys(object.kind->ownedSideKeys); }
+
+    /// A time of 0 removes the expiry. A resend would restart the time, and could give another answer.
+    static Request expiry(const Target& object, std::int64_t milliseconds) {
+        return Request::runAlone(scripts::objectExpire, Resend::unsafe, ownedKeys(object), milliseconds);
+    }
+    static Request removal(const Target& object) {
+        if (object.kind->unlink != nullptr) return object.kind->unlink(object);
+        Request request = Request::command(Resend::unsafe, "UNLINK", ownedKeys(object));
+        request.keys = ownedKeys(object);
+        return request;
+    }
+
+    static CommandTask exists(const SharedTarget& object) {
+        return {object, Request::onKey(Resend::harmless, "EXISTS", object->key).followingReadMode()};
+    }
+    static CommandTask expire(const SharedTarget& object, Duration timeToLive) {
+        return {.target = object,
+                .request = expiry(*object, inMilliseconds(timeToLive)),
+                .refusal = checkPositive("a time to live", timeToLive),
+                .limitsHolds = HoldLimit{timeToLive}};
+    }
+    static CommandTask unlink(const SharedTarget& object) {
+        return {.target = object, .request = removal(*object), .limitsHolds = HoldLimit{}, .wakesWaiters = true};
+    }
+};
+
 }  // namespace detail
 
 /// What all objects have in common.
@@ -59,44 +87,21 @@ public:
     /// Whether Redis has its key: `bool`. It follows `readMode`.
     template <detail::CallToken Token = detail::Blocking>
     [[nodiscard]] auto isExists(Token&& token = {}) const {
-        return send<detail::DecodeNonZero>(
-            detail::Request::onKey(detail::Resend::harmless, "EXISTS", key()).followingReadMode(),
-            std::forward<Token>(token));
+        return detail::drive<detail::DecodeNonZero>(detail::AnyObject::exists(target()), std::forward<Token>(token));
     }
 
     /// Has Redis delete it after `timeToLive`, and answers whether it exists: `bool`. That ends its holds too, of which
     /// a holder in another client learns only at its next renewal.
     template <detail::CallToken Token = detail::Blocking>
     auto expire(Duration timeToLive, Token&& token = {}) const {
-        return perform<detail::DecodeNonZero>({.request = expiryRequest(detail::inMilliseconds(timeToLive)),
-                                               .refusal = detail::checkPositive("a time to live", timeToLive),
-                                               .limitsHolds = detail::HoldLimit{timeToLive}},
-                                              std::forward<Token>(token));
+        return detail::drive<detail::DecodeNonZero>(detail::AnyObject::expire(target(), timeToLive),
+                                                    std::forward<Token>(token));
     }
 
     /// Deletes it, and answers whether it existed: `bool`. That ends its holds, as `RLock::forceUnlock` does.
     template <detail::CallToken Token = detail::Blocking>
     auto unlink(Token&& token = {}) const {
-        return perform<detail::DecodeNonZero>(
-            {.request = unlinkRequest(), .limitsHolds = detail::HoldLimit{}, .wakesWaiters = true},
-            std::forward<Token>(token));
-    }
-
-protected:
-    /// A time of 0 removes the expiry. A resend would restart the time, and could give another answer.
-    [[nodiscard]] detail::Request expiryRequest(std::int64_t milliseconds) const {
-        return detail::Request::runAlone(detail::scripts::objectExpire, detail::Resend::unsafe, ownedKeys(),
-                                         milliseconds);
-    }
-
-private:
-    [[nodiscard]] detail::Words ownedKeys() const { return target()->keys(target()->kind->ownedSideKeys); }
-
-    [[nodiscard]] detail::Request unlinkRequest() const {
-        if (target()->kind->unlink != nullptr) return target()->kind->unlink(*target());
-        detail::Request request = detail::Request::command(detail::Resend::unsafe, "UNLINK", ownedKeys());
-        request.keys = ownedKeys();
-        return request;
+        return detail::drive<detail::DecodeNonZero>(detail::AnyObject::unlink(target()), std::forward<Token>(token));
     }
 };
 
@@ -108,7 +113,7 @@ public:
     /// Answers whether it had an expiry: `bool`.
     template <detail::CallToken Token = detail::Blocking>
     auto clearExpire(Token&& token = {}) const {
-        return send<detail::DecodeNonZero>(expiryRequest(0), std::forward<Token>(token));
+        return send<detail::DecodeNonZero>(detail::AnyObject::expiry(*target(), 0), std::forward<Token>(token));
     }
 
     /// `std::optional<std::chrono::milliseconds>`: empty if it does not exist, and `max()` if it has no expiry.

@@ -55,6 +55,7 @@ inline constexpr Kind rateLimiter{.noun = "rate limiter",
                                   .admission = Admission::shared,
                                   .ownerForm = OwnerForm::binary,
                                   .mostPermits = std::numeric_limits<std::uint32_t>::max(),
+                                  .datesGrants = true,
                                   .acquire = RateLimiter::acquire,
                                   .release = RateLimiter::undo};
 

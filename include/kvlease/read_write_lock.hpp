@@ -5,7 +5,6 @@
 
 #include <chrono>
 #include <system_error>
-#include <utility>
 
 namespace kvlease {
 

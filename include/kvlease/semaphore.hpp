@@ -33,7 +33,8 @@ public:
     /// Adds permits, and creates the semaphore if need be.
     template <detail::CallToken Token = detail::Blocking>
     auto release(std::int64_t permits, Token&& token = {}) const {
-        return perform<detail::DecodeNothing>(releasing(permits, false), std::forward<Token>(token));
+        return perform<detail::DecodeNothing>(detail::Semaphore::giveBack(*target(), permits, false),
+                                              std::forward<Token>(token));
     }
     template <detail::CallToken Token = detail::Blocking>
     auto release(Token&& token = {}) const {
@@ -43,7 +44,8 @@ public:
     /// Answers whether it exists: `bool`.
     template <detail::CallToken Token = detail::Blocking>
     auto releaseIfExists(std::int64_t permits, Token&& token = {}) const {
-        return perform<detail::DecodeNonZero>(releasing(permits, true), std::forward<Token>(token));
+        return perform<detail::DecodeFound>(detail::Semaphore::giveBack(*target(), permits, true),
+                                            std::forward<Token>(token));
     }
 
     /// A negative `change` takes permits away, and can leave fewer than none.
@@ -66,14 +68,6 @@ public:
     [[nodiscard]] auto availablePermits(Token&& token = {}) const {
         return send(detail::Request::onKey(detail::Resend::harmless, "GET", key()), std::forward<Token>(token),
                     detail::DecodeStoredInteger{target()});
-    }
-
-private:
-    [[nodiscard]] detail::CommandTask releasing(std::int64_t permits, bool onlyIfExists) const {
-        return {.request = detail::Semaphore::add(*target(), permits, onlyIfExists),
-                .refusal = detail::checkRange("permits", permits, 0, detail::Semaphore::mostPermits),
-                .wakesWaiters = true,
-                .isRelease = true};
     }
 };
 

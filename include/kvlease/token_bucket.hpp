@@ -52,6 +52,7 @@ struct TokenBucket {
 inline constexpr Kind tokenBucket{.noun = "token bucket",
                                   .admission = Admission::shared,
                                   .mostPermits = std::chrono::nanoseconds{TokenBucket::longestRefill}.count(),
+                                  .datesGrants = true,
                                   .acquire = TokenBucket::acquire};
 
 struct DecodeRateDecision {

@@ -1,7 +1,8 @@
 -- A rate limiter's sliding window. `value` has the permits available and `log` one member for each grant, scored with
 -- its time; together they make up the rate. Each limiter is read once and written once, however many requests it has.
 local clock = require('shared.clock')
-local CHUNK = 1000
+local CHUNK_TEXT = '1000' -- a number would be formatted for every command
+local CHUNK = tonumber(CHUNK_TEXT)
 local window, opened = { clock = clock, CHUNK = CHUNK }, {}
 
 function window.member(id, permits)
@@ -30,7 +31,7 @@ end
 function window.reclaim(state, wanted)
   local edge = string.format('%d', clock() - state.interval)
   while not state.is_clean do
-    local old = redis.call('ZRANGEBYSCORE', state.log, '-inf', edge, 'LIMIT', '0', '1000')
+    local old = redis.call('ZRANGEBYSCORE', state.log, '-inf', edge, 'LIMIT', '0', CHUNK_TEXT)
     if #old > 0 then redis.call('ZREMRANGEBYRANK', state.log, '0', #old - 1) end
     state.available, state.is_clean = state.available + sum(old), #old < CHUNK
     if state.available >= wanted then break end

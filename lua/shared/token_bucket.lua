@@ -11,12 +11,13 @@ local function store(bucket, debt)
 end
 
 return function(bucket, tokens, cost, burst)
-  if tonumber(tokens) > tonumber(burst) then
+  local wanted, most = tonumber(tokens), tonumber(burst)
+  if wanted > most then
     error({ err = 'INVALID ' .. tokens .. ' tokens are more than its burst of ' .. burst })
   end
   local full_at, debt = redis.call('GET', bucket), 0
   cost = tonumber(cost)
-  local capacity = burst * cost
+  local capacity = most * cost
   if full_at then
     -- In two parts, because Lua's numbers cannot hold the whole.
     local ms, ns = tonumber(string.sub(full_at, 1, -7)), tonumber(string.sub(full_at, -6))
@@ -28,7 +29,7 @@ return function(bucket, tokens, cost, burst)
     debt = capacity
     store(bucket, debt)
   end
-  local owed = debt + tokens * cost
+  local owed = debt + wanted * cost
   if owed > capacity then
     local wait = require('shared.string_from_master')(bucket, math.ceil((owed - capacity) / 1e6))
     return wait, math.floor((capacity - debt) / cost)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <algorithm>
 #include <cctype>
 #include <numeric>
@@ -30,12 +32,7 @@ namespace kvlease::detail::config_file {
 }
 
 [[nodiscard]] inline std::string replaceAll(std::string_view text, std::string_view from, std::string_view to) {
-    std::string replaced;
-    for (auto position = text.find(from); position != std::string_view::npos; position = text.find(from)) {
-        replaced.append(text.substr(0, position)).append(to);
-        text.remove_prefix(position + from.size());
-    }
-    return replaced += text;
+    return boost::algorithm::replace_all_copy(std::string{text}, from, to);
 }
 
 /// How many characters must be added, removed or changed to turn one text into the other.

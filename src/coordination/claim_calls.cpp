@@ -2,6 +2,7 @@
 
 #include "coordination/engine.hpp"
 #include "coordination/wait_queue.hpp"
+#include "core/text.hpp"
 
 #include <limits>
 #include <utility>

@@ -1,4 +1,5 @@
 #include "coordination/engine.hpp"
+#include "coordination/permit_queue.hpp"
 #include "runtime/request_operation.hpp"
 
 #include <kvlease/detail/guard.hpp>
@@ -28,6 +29,7 @@ public:
           target_{std::move(task.target)},
           refusal_{std::move(task.refusal)},
           limit_{std::move(task.limitsHolds)},
+          passablePermits_{task.passablePermits},
           wakesWaiters_{task.wakesWaiters},
           isRelease_{task.isRelease} {
         progress.sendAlone = target_->guard.has_value();
@@ -51,7 +53,16 @@ private:
 
     void onReleasesDone() override {
         if (limit_) noteAffectedHolds();
-        RequestOperation::start();
+        if (!offerPermits()) RequestOperation::start();
+    }
+
+    [[nodiscard]] PermitQueue* heirs() const {
+        return passablePermits_ > 0 ? target_->engine->queues().waitingFor(*target_, passablePermits_) : nullptr;
+    }
+
+    [[nodiscard]] bool offerPermits() {
+        PermitQueue* const queue = heirs();
+        return queue != nullptr && queue->offer(shared_from_this(), [this] { RequestOperation::start(); });
     }
 
     void onReleaseDelayed(const Failure& failure) override {
@@ -60,6 +71,7 @@ private:
     }
 
     void onReply(Reply reply) override {
+        if (PermitQueue* const queue = heirs()) queue->onPermitsFreed(reply.integer);
         const bool tookEffect = reply.integer != 0;
         RequestOperation::onReply(std::move(reply));
         for (const auto& weak : affected_) {
@@ -105,6 +117,7 @@ private:
     const SharedTarget target_;
     const Failure refusal_;
     const std::optional<HoldLimit> limit_;
+    const std::int64_t passablePermits_;
     const bool wakesWaiters_;
     const bool isRelease_;
     std::vector<std::weak_ptr<Hold>> affected_;

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "coordination/guarded_scripts.hpp"
 #include "coordination/owner_ids.hpp"
 #include "coordination/wait_queues.hpp"
 #include "coordination/watchdog.hpp"
 #include "runtime/runtime.hpp"
 
 #include <atomic>
-
 #include <future>
 #include <memory>
 #include <string>
@@ -26,6 +26,7 @@ public:
     [[nodiscard]] Watchdog& watchdog() noexcept { return watchdog_; }
     [[nodiscard]] WaitQueues& queues() noexcept { return queues_; }
     [[nodiscard]] OwnerIds& ownerIds() noexcept { return ownerIds_; }
+    [[nodiscard]] GuardedScripts& guardedScripts() noexcept { return guardedScripts_; }
     [[nodiscard]] const std::string& id() const noexcept { return ownerIds_.client(); }
 
     /// Outside any turn. It must be called before the last reference goes.
@@ -33,6 +34,7 @@ public:
 
 private:
     OwnerIds ownerIds_;
+    GuardedScripts guardedScripts_;
     Runtime runtime_;
     WaitQueues queues_;
     Watchdog watchdog_{runtime_, [this](const Target& target) { queues_.wakeSoon(target); }};

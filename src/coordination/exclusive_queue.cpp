@@ -35,6 +35,13 @@ std::int64_t ExclusiveQueue::leaveMark() {
     return markLease().count();
 }
 
+void ExclusiveQueue::removeMark(Request request) {
+    Departure departure;
+    departure.expiresAt = worthTryingUntil(markLease());
+    departure.ticket = engine.queues().nextTicket();
+    send(std::move(request), std::move(departure));
+}
+
 Span ExclusiveQueue::pollInterval() const {
     return kind().withdraw != nullptr ? Span{markLease()} / 3 : WaitQueue::pollInterval();
 }
@@ -42,8 +49,7 @@ Span ExclusiveQueue::pollInterval() const {
 bool ExclusiveQueue::tend() {
     if (mayHaveMarked_ && !anyoneWaits() && attempts.empty()) {
         mayHaveMarked_ = false;
-        send(kind().withdraw(target()),
-             {.expiresAt = worthTryingUntil(markLease()), .ticket = engine.queues().nextTicket()});
+        removeMark(kind().withdraw(target()));
     }
     return false;
 }
@@ -67,9 +73,7 @@ bool ExclusiveQueue::canHandOver(const Departure& departure) const {
            mayInherit(departure);
 }
 
-bool ExclusiveQueue::mayInherit(const Departure& departure) const {
-    return now() - departure.localRunSince < longestLocalRun;
-}
+bool ExclusiveQueue::mayInherit(const Departure& departure) const { return mayStayLocal(departure.localRunSince); }
 
 /// Saves a round trip when a lock is taken again just after its `Lease` was dropped.
 void ExclusiveQueue::onJoined(Waiter& /*waiter*/) {
@@ -85,9 +89,8 @@ void ExclusiveQueue::onJoined(Waiter& /*waiter*/) {
 }
 
 void ExclusiveQueue::onReleased(ReleaseCall& call, std::int64_t clientsWoken) {
-    const bool othersWait = clientsWoken > (isSubscribed() ? 1 : 0) || siblings.hasWaitersBeside(*this);
-    if (othersWait && messagesUntilOurTurn_ > 0)
-        holdBackUntil_ = now() + headStart + 2 * std::min(now() - call.progress.sentAt, localPatience);
+    if (messagesUntilOurTurn_ > 0)
+        holdBackUntil_ = std::max(holdBackUntil_, headStartEnd(call.progress.sentAt, clientsWoken));
     WaitQueue::onReleased(call, clientsWoken);
 }
 

@@ -7,12 +7,8 @@ namespace kvlease::detail {
 /// For a lock with one holder. One request at a time contends in Redis, and a release hands over to the next waiter.
 class ExclusiveQueue : public WaitQueue {
 public:
-    /// For this long the lock may pass between local waiters. Then it is freed, so that other clients get a turn.
-    static constexpr Span longestLocalRun = std::chrono::milliseconds{5};
     /// A local hold younger than this is expected to be handed over, so its waiters do not ask Redis yet.
     static constexpr Span localPatience = std::chrono::milliseconds{20};
-    /// The head start, beyond two round trips, that other clients get after a local run.
-    static constexpr Span headStart = std::chrono::milliseconds{2};
     /// How long a waiter's trace in Redis outlasts its client, unless `lockWatchdogTimeout` is shorter.
     static constexpr std::chrono::milliseconds longestMarkLease{5000};
 
@@ -26,6 +22,8 @@ protected:
     /// Whether the first waiter may be handed the lock without its being free in between.
     [[nodiscard]] virtual bool mayInherit(const Departure& departure) const;
     [[nodiscard]] std::chrono::milliseconds markLease() const;
+    /// Sends `request` as a release of no claim.
+    void removeMark(Request request);
 
 private:
     [[nodiscard]] std::int64_t leaveMark() override;

@@ -113,8 +113,7 @@ bool FairQueue::tend() {
     if (join_ == nullptr && attempts.empty()) {
         for (std::string& place : std::exchange(vacated_, {})) {
             const Claim claim{std::move(place)};
-            send(kind().release(target(), claim),
-                 {.expiresAt = worthTryingUntil(markLease()), .ticket = engine.queues().nextTicket()});
+            removeMark(kind().release(target(), claim));
         }
         // While a release is under way, an unlisted first waiter may be getting the lock.
         if (!unlisted_.empty() && (releases.empty() || !isUnlisted(waiters.front()))) sendJoin();

@@ -9,7 +9,7 @@ namespace kvlease::detail {
 LockState DecodeLockState::operator()(Outcome& outcome) const {
     std::vector<Reply>& parts = outcome.reply.elements;
     if (parts.size() != 4) throw Error{errc::protocolError, "a lock's state has an unexpected shape"};
-    LockState state{.remainTimeToLive = DecodeTimeToLive{}({.reply = parts[0]}), .waitingClients = parts[1].integer};
+    LockState state{.remainTimeToLive = DecodeTimeToLive::from(parts[0]), .waitingClients = parts[1].integer};
     for (Reply& field : parts[2].elements) {
         if (field.text != "mode") state.owners.push_back(std::move(field.text));
     }

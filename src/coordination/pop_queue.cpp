@@ -64,10 +64,11 @@ bool PopQueue::canWatch() const noexcept {
 }
 
 bool PopQueue::tend() {
+    const bool needsWatch = watch_ == nullptr && seenEmpty_ && anyoneWaits();
     if (watch_ != nullptr && !anyoneWaits()) {
         std::ignore = abandon(*watch_);
         endWatch();
-    } else if (watch_ == nullptr && seenEmpty_ && anyoneWaits() && canWatch()) {
+    } else if (needsWatch && canWatch()) {
         // One that is given up keeps its connection until it ends, so it should not outlast its waiter by much.
         const Span longest = std::min(longestWatch, Span{runtime.config().timeout} / 2);
         const Span length = std::min(waiters.back().timer.due() - now(), longest);
@@ -75,7 +76,7 @@ bool PopQueue::tend() {
         watch_ = watch.get();
         ++engine.queues().watches;
         runtime.router().send(std::move(watch));
-    } else if (watch_ == nullptr && seenEmpty_ && anyoneWaits() && retryAt == never && attempts.empty()) {
+    } else if (needsWatch && retryAt == never && attempts.empty()) {
         wakeSoon();  // another list has taken the last watch
     }
     return false;

@@ -15,7 +15,7 @@ class Recount final : public RequestOperation {
 public:
     Recount(std::shared_ptr<Hold> hold, std::int64_t count, Span leastLease, bool isRelease)
         : RequestOperation{hold->target->engine->runtime(),
-                           hold->target->kind->renew(*hold->target, hold->claim, wholeMilliseconds(leastLease), count)},
+                           hold->target->kind->renew(*hold->target, hold->claim, inMilliseconds(leastLease), count)},
           hold_{std::move(hold)},
           leastLease_{leastLease},
           isRelease_{isRelease} {

@@ -35,10 +35,8 @@ void SharedQueue::readAnswer(AcquireCall& call, Reply reply) {
         return;
     }
     setRoom(granted - reply.integer);
-    // A limiter or a bucket dates a grant from when it ran. A later caller would use it where it is not counted.
-    const bool isDated =
-        kind().renew == nullptr && (call.request.resend == Resend::harmless || kind().release == nullptr);
-    if (isDated && call.mayBeOrphaned && hasWaiters() && call.progress.firstSentAt < waiters.front().joinedAt) {
+    if (kind().datesGrants && call.mayBeOrphaned && hasWaiters() &&
+        call.progress.firstSentAt < waiters.front().joinedAt) {
         retryAt = longAgo;
         discard(std::move(call.claim));
         return;

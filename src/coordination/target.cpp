@@ -1,10 +1,9 @@
 #include <kvlease/detail/target.hpp>
 
 #include "coordination/engine.hpp"
+#include "coordination/key_names.hpp"
 #include "core/text.hpp"
-#include "protocol/hash_slot.hpp"
 
-#include <kvlease/detail/decoders.hpp>
 #include <kvlease/error.hpp>
 
 #include <fmt/core.h>
@@ -18,9 +17,9 @@ namespace {
 
 constexpr Kind multiLock{.noun = "multi-lock"};
 
-void requireOneSlot(const Target& target) {
-    const auto check = [&, slot = hashSlot(target.key)](const std::string& derived) {
-        if (derived.empty() || hashSlot(derived) == slot) return;
+void requireOneSlot(const Config& config, const Target& target) {
+    const auto check = [&](const std::string& derived) {
+        if (derived.empty() || shareSlot(config, target.key, derived)) return;
         throw Error{errc::invalidArgument,
                     fmt::format("on a cluster, the braces in the name of {} put {} in another slot; they must form a "
                                 "hash tag such as {{tenant}}:order, and a latch's name can have none",
@@ -40,6 +39,10 @@ std::string Target::withPrefix(std::string_view prefix) const {
 
 std::string Target::withSuffix(std::string_view suffix) const {
     return contains(key, "{") ? fmt::format("{}:{}", key, suffix) : fmt::format("{{{}}}:{}", key, suffix);
+}
+
+std::string Target::withOwnSuffix(std::string_view suffix) const {
+    return withSuffix(suffix) + (contains(key, "{") ? ":tagged" : "");
 }
 
 const std::string& Target::clientId() const noexcept { return engine->id(); }
@@ -63,12 +66,12 @@ SharedTarget makeTarget(std::shared_ptr<Engine> engine, const Kind& kind, std::s
     target->engine = std::move(engine);
     target->kind = &kind;
     target->name = name;
-    target->key = config.nameMapper ? config.nameMapper(name) : target->name;
+    target->key = keyFor(config, name);
     target->keyHash = std::hash<std::string>{}(target->key);
     target->settings = std::move(settings);
     if (kind.deriveNames != nullptr) {
         kind.deriveNames(*target);
-        if (std::holds_alternative<ClusterServersConfig>(config.servers)) requireOneSlot(*target);
+        requireOneSlot(config, *target);
     }
     return target;
 }
@@ -96,12 +99,6 @@ SharedTarget makeMultiLockTarget(std::vector<SharedTarget> locks) {
     }
     multi->key = multi->name;
     return multi;
-}
-
-std::int64_t storedInteger(const Reply& reply, const Target& source) {
-    if (reply.type == Reply::Type::nil || reply.type == Reply::Type::integer) return reply.integer;
-    if (const auto number = parseNumber<std::int64_t>(reply.text)) return *number;
-    throw Error{errc::undecodable, fmt::format("{}: {} is not a whole number", source.describe(), quote(reply.text))};
 }
 
 }  // namespace kvlease::detail

@@ -3,6 +3,7 @@
 #include "coordination/engine.hpp"
 #include "coordination/recount.hpp"
 #include "coordination/waiter.hpp"
+#include "core/text.hpp"
 
 #include <kvlease/detail/checks.hpp>
 #include <kvlease/detail/driver.hpp>

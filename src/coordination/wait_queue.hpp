@@ -24,6 +24,13 @@ public:
     static constexpr Span longestPoll = std::chrono::seconds{5};
     /// How long a retry that is in flight at a waiter's deadline may take before it counts as an outage.
     static constexpr Span retryGrace = std::chrono::seconds{1};
+    /// For this long a lock or a permit may pass between local waiters. Then it is freed, so that other clients get a
+    /// turn.
+    static constexpr Span longestLocalRun = std::chrono::milliseconds{5};
+    /// The head start, beyond two round trips, that they then get.
+    static constexpr Span headStart = std::chrono::milliseconds{2};
+    /// A release that took longer says nothing about the round trip.
+    static constexpr Span longestRoundTrip = std::chrono::milliseconds{20};
 
     /// The outcome of a grant that is no hold.
     [[nodiscard]] static Outcome admitted() { return {.reply = {.type = Reply::Type::integer, .integer = 1}}; }
@@ -108,6 +115,8 @@ protected:
     /// Takes a claim off the server that may have been granted, and that nobody relies on.
     void discard(Claim claim, NodeId onlyNode = NodeId::none);
     [[nodiscard]] TimePoint worthTryingUntil(Span lease) const;
+    /// Until when to leave to others what a release, sent at `sentAt` and just answered, has freed.
+    [[nodiscard]] TimePoint headStartEnd(TimePoint sentAt, std::int64_t clientsWoken) const;
     /// Takes a call out of the router's hands, and keeps it alive for the caller.
     [[nodiscard]] std::shared_ptr<Call> abandon(Call& call);
 
@@ -122,6 +131,9 @@ protected:
     [[nodiscard]] bool owesAnswer() const;
     /// Whether an attempt that cannot be resent is in flight for every waiter.
     [[nodiscard]] bool allAwaitUnsafeAttempts() const;
+    [[nodiscard]] bool mayStayLocal(TimePoint localRunSince) const noexcept {
+        return now() - localRunSince < longestLocalRun;
+    }
     [[nodiscard]] bool anyoneWaits() const noexcept { return patientCount_ > 0; }
     [[nodiscard]] TimePoint now() const noexcept { return runtime.monitor().now(); }
 
@@ -134,6 +146,7 @@ protected:
     IntrusiveList<ReleaseCall> releases;
     std::size_t waiterCount = 0;
     std::size_t attemptCount = 0;
+    std::size_t handOverCount = 0;
     /// The waiters with a lower ticket have been refused at least once.
     Ticket lastAnswered = 0;
     TimePoint retryAt = longAgo;
@@ -151,7 +164,7 @@ private:
     void sendAcquire();
     void endAttempt(AcquireCall& call) noexcept;
     void withdrawSpareAttempts();
-    void forget(ReleaseCall& call);
+    void forget(ReleaseCall& call, bool triesAgain = true);
 
     /// Follows the releases that the first overdue waiter must not overtake, if there are any.
     void followReleases();

@@ -27,6 +27,11 @@ TimePoint WaitQueue::worthTryingUntil(Span lease) const {
     return now() + std::min<Span>(lease, runtime.config().lockWatchdogTimeout);
 }
 
+TimePoint WaitQueue::headStartEnd(TimePoint sentAt, std::int64_t clientsWoken) const {
+    const bool othersWait = clientsWoken > (isSubscribed() ? 1 : 0) || siblings.hasWaitersBeside(*this);
+    return othersWait ? now() + headStart + 2 * std::min(now() - sentAt, longestRoundTrip) : longAgo;
+}
+
 void WaitQueue::discard(Claim claim, NodeId onlyNode) {
     onClaimSpent(claim, false);
     if (kind().release == nullptr) return;
@@ -47,6 +52,7 @@ void WaitQueue::send(Request request, Departure departure, std::optional<Claim> 
     lastSentAt_ = now();
     auto call = std::make_shared<ReleaseCall>(*this, std::move(request), std::move(departure), std::move(successor));
     call->onlyNode = onlyNode;
+    if (call->successor) ++handOverCount;
     releases.push_back(*call);
     siblings.add(*call);
     runtime.router().send(std::move(call));
@@ -59,9 +65,11 @@ void WaitQueue::unlist(ReleaseCall& call) noexcept {
 
 void WaitQueue::onHandedOver(ReleaseCall& call, std::int64_t fencingToken) {
     if (kind().issuesTokens) call.successor->fencingToken = fencingToken;
+    // Passing permits on tells nothing about how many others there are.
+    const bool isExclusive = kind().isExclusive();
     if (grant(std::move(*call.successor), call.progress.sentAt, call.departure.localRunSince))
-        answerBusy(engine.queues().nextTicket());
-    forget(call);
+        answerBusy(isExclusive ? engine.queues().nextTicket() : lastAnswered);
+    forget(call, isExclusive);
 }
 
 /// A full server refuses the successor's write, but would still free the lock.
@@ -82,9 +90,10 @@ void WaitQueue::onReleaseDelayed(ReleaseCall& call, const Failure& failure) {
     onOutage(call, failure);
 }
 
-void WaitQueue::forget(ReleaseCall& call) {
+void WaitQueue::forget(ReleaseCall& call, bool triesAgain) {
     unlist(call);
-    retryAt = longAgo;
+    if (call.successor) --handOverCount;
+    if (triesAgain) retryAt = longAgo;
     siblings.onReleaseEnded();
     advance();
 }

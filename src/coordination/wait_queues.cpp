@@ -2,6 +2,7 @@
 
 #include "coordination/fair_queue.hpp"
 #include "coordination/gate_queue.hpp"
+#include "coordination/permit_queue.hpp"
 #include "coordination/pop_queue.hpp"
 
 #include <algorithm>
@@ -16,6 +17,7 @@ std::unique_ptr<WaitQueue> makeQueue(Demand demand, KeyQueues& siblings) {
     switch (demand.target->kind->admission) {
         case Admission::exclusive: return std::make_unique<ExclusiveQueue>(std::move(demand), siblings);
         case Admission::fair: return std::make_unique<FairQueue>(std::move(demand), siblings);
+        case Admission::permits: return std::make_unique<PermitQueue>(std::move(demand), siblings);
         case Admission::gate: return std::make_unique<GateQueue>(std::move(demand), siblings);
         case Admission::pop: return std::make_unique<PopQueue>(std::move(demand), siblings);
         default: return std::make_unique<SharedQueue>(std::move(demand), siblings);
@@ -110,6 +112,16 @@ bool WaitQueues::follow(const Target& target, Follower& follower) {
     if (key == keys_.end()) return false;
     follower.ticket = nextTicket();
     return key->second.follow(follower);
+}
+
+PermitQueue* WaitQueues::waitingFor(const Target& semaphore, std::int64_t permits) const {
+    const auto key = keys_.find(&semaphore);
+    if (key == keys_.end()) return nullptr;
+    for (const auto& [demand, queue] : key->second.queues_) {
+        if (queue->demand().permits == permits && queue->kind() == *semaphore.kind)
+            return dynamic_cast<PermitQueue*>(queue.get());
+    }
+    return nullptr;
 }
 
 void WaitQueues::forEachWithWaiters(const Target& target, void (WaitQueue::*action)()) const {

@@ -15,6 +15,7 @@
 
 namespace kvlease::detail {
 
+class PermitQueue;
 class WaitQueue;
 
 /// What the waiters of one queue have in common, so that a grant for one of them suits the first.
@@ -83,6 +84,9 @@ public:
 
     /// Returns false, and does nothing, if no release of that key is under way.
     [[nodiscard]] bool follow(const Target& target, Follower& follower);
+
+    /// The queue in which callers wait for that many permits of a semaphore, if there is one.
+    [[nodiscard]] PermitQueue* waitingFor(const Target& semaphore, std::int64_t permits) const;
 
     /// The object may have become available without a message.
     void wake(const Target& target) const;

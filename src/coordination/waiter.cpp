@@ -19,8 +19,8 @@ Waiter::Waiter(AcquireTask asked) : Operation{asked.target->engine->runtime()}, 
 void Waiter::start() {
     const Kind& kind = *task.target->kind;
     const std::int64_t leastPermits = kind.renew != nullptr ? 1 : 0;
-    if (const Failure failure =
-            firstOf(checkLease(task.lease), checkRange("permits", task.permits, leastPermits, kind.mostPermits))) {
+    if (const Failure failure = firstOf(task.refusal, checkLease(task.lease),
+                                        checkRange("permits", task.permits, leastPermits, kind.mostPermits))) {
         finish({task.target->blame(failure)});
     } else if (task.permits == 0) {
         finish(WaitQueue::admitted());

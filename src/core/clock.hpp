@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kvlease/duration.hpp>
+
 #include <chrono>
 #include <ctime>
 
@@ -22,9 +24,5 @@ using TimePoint = std::chrono::time_point<BootClock>;
 
 inline constexpr TimePoint never = TimePoint::max();
 inline constexpr TimePoint longAgo = TimePoint{};
-
-[[nodiscard]] constexpr std::chrono::milliseconds::rep wholeMilliseconds(Span span) noexcept {
-    return std::chrono::ceil<std::chrono::milliseconds>(span).count();
-}
 
 }  // namespace kvlease::detail

@@ -6,7 +6,6 @@
 #include <spdlog/sinks/stdout_sinks.h>
 
 #include <atomic>
-#include <cctype>
 #include <mutex>
 #include <set>
 
@@ -57,20 +56,6 @@ void Log::write(Level level, std::string message) const {
 bool Log::isFirstUse(std::string_view pattern) const {
     const std::scoped_lock guard{state_->patternsMutex};
     return state_->usedPatterns.insert(pattern).second;
-}
-
-std::string quote(std::string_view name) {
-    constexpr std::size_t longest = 200;
-    std::string text = "\"";
-    for (const char character : name.substr(0, longest)) {
-        const auto byte = static_cast<unsigned char>(character);
-        if (std::iscntrl(byte) != 0) {
-            text += fmt::format("\\x{:02x}", byte);
-        } else {
-            text += character;
-        }
-    }
-    return text + (name.size() > longest ? "...\"" : "\"");
 }
 
 }  // namespace kvlease::detail

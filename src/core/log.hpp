@@ -56,7 +56,4 @@ private:
     std::shared_ptr<State> state_;
 };
 
-/// A user's name for a message: in quotes, cut short, and with control characters escaped.
-[[nodiscard]] std::string quote(std::string_view name);
-
 }  // namespace kvlease::detail

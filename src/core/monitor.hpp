@@ -9,7 +9,6 @@
 
 #include <atomic>
 #include <functional>
-
 #include <mutex>
 #include <utility>
 

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <concepts>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -30,5 +31,8 @@ template <std::integral Number>
 [[nodiscard]] constexpr bool contains(std::string_view text, std::string_view part) noexcept {
     return text.find(part) != std::string_view::npos;
 }
+
+/// A user's name for a message: in quotes, cut short, and with control characters escaped.
+[[nodiscard]] std::string quote(std::string_view name);
 
 }  // namespace kvlease::detail

@@ -1,14 +1,13 @@
 #include <kvlease/detail/data_object.hpp>
 
 #include "coordination/engine.hpp"
-#include "protocol/hash_slot.hpp"
+#include "coordination/key_names.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <variant>
 
 namespace kvlease::detail {
 
@@ -24,13 +23,8 @@ void appendKey(CommandTask& task, const Target& beside, const std::string& name)
         refuseIf(task, {errc::invalidArgument, "another object's name must not be empty"});
         return;
     }
-    const std::string key = makeTarget(beside.engine, *beside.kind, name)->key;
-    if (std::holds_alternative<ClusterServersConfig>(config.servers) && hashSlot(key) != hashSlot(beside.key)) {
-        refuseIf(task, {errc::invalidArgument,
-                        fmt::format("{} is in another cluster slot; give the names one hash tag, as in {{tenant}}:a "
-                                    "and {{tenant}}:b",
-                                    quote(key))});
-    }
+    const std::string key = keyFor(config, name);
+    refuseIf(task, checkSharedSlot(config, beside.key, key));
     task.request.keys.add(key);
     task.request.arguments.add(key);
 }
@@ -67,8 +61,8 @@ CommandTask nothingToDo(const Target& target) {
     return {.request = Request::onKey(Resend::harmless, "TYPE", target.key).expecting(Reply::Type::text)};
 }
 
-BulkWrite::BulkWrite(SharedTarget target, CommandTask head) : target_{std::move(target)}, head_{std::move(head)} {
-    head_.target = target_;
+BulkWrite::BulkWrite(SharedTarget target, CommandTask head) : head_{std::move(head)} {
+    head_.target = std::move(target);
 }
 
 CommandTask& BulkWrite::forNextItem() {
@@ -79,16 +73,21 @@ CommandTask& BulkWrite::forNextItem() {
     return tasks_.back();
 }
 
-CommandTask BulkWrite::takeFirstTask() {
-    if (tasks_.empty()) return nothingToDo(*target_);
-    sent_ = 1;
-    return std::move(tasks_.back().refusal ? tasks_.back() : tasks_.front());
+std::vector<CommandTask> BulkWrite::takeTasks() {
+    if (tasks_.empty()) tasks_.emplace_back(nothingToDo(*head_.target)).target = head_.target;
+    if (tasks_.back().refusal) tasks_.erase(tasks_.begin(), tasks_.end() - 1);
+    return std::move(tasks_);
 }
 
-std::int64_t BulkWrite::sum(const Outcome& outcome) {
-    sum_ += outcome.reply.integer;
-    if (sent_ < tasks_.size()) throw FollowUp{makeOperation(std::move(tasks_[sent_++]))};
-    return sum_;
+SharedTarget pairedWith(const Target& source, const Kind& kind, const std::string& name, Failure& refusal) {
+    CommandTask naming;
+    appendKey(naming, source, name);
+    refusal = std::move(naming.refusal);
+    auto paired = std::make_shared<Target>(source);
+    paired->kind = &kind;
+    paired->sideKeys = {std::string{naming.request.keys.front()}};
+    paired->settings = std::move(naming.request.keys);  // keeps the waiters for each other key apart
+    return paired;
 }
 
 }  // namespace kvlease::detail

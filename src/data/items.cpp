@@ -1,6 +1,7 @@
 #include <kvlease/detail/items.hpp>
 
 #include "coordination/engine.hpp"
+#include "core/text.hpp"
 #include "runtime/request_operation.hpp"
 
 #include <fmt/core.h>

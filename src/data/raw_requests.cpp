@@ -1,7 +1,7 @@
 #include <kvlease/script.hpp>
 
 #include "coordination/engine.hpp"
-#include "protocol/hash_slot.hpp"
+#include "coordination/key_names.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
 
@@ -66,20 +66,14 @@ CommandTask scriptCall(const SharedTarget& target, const std::shared_ptr<const S
                        const std::vector<std::string>& keys, const std::vector<std::string>& arguments,
                        CallEffect effect) {
     const Config& config = target->engine->runtime().config();
-    const bool isCluster = std::holds_alternative<ClusterServersConfig>(config.servers);
     CommandTask task{target, usersRequest(effect)};
     Request& request = task.request;
     request.scriptOwner = script;
     request.script = script.get();
     for (const std::string& name : keys) {
-        const std::string key = config.nameMapper ? config.nameMapper(name) : name;
+        const std::string key = keyFor(config, name);
         request.keys.add(key);
-        if (isCluster && hashSlot(key) != hashSlot(request.keys.front())) {
-            task.refusal = {errc::invalidArgument,
-                            fmt::format("on a cluster its keys must be in one slot, but {} and {} are not; give them "
-                                        "one hash tag, as in {{order:42}}:lines and {{order:42}}:total",
-                                        quote(request.keys.front()), quote(key))};
-        }
+        if (!task.refusal) task.refusal = checkSharedSlot(config, request.keys.front(), key);
     }
     for (const std::string& argument : arguments) request.arguments.add(argument);
     return task;

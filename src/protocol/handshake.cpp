@@ -43,10 +43,7 @@ Failure Handshake::read(const Reply& reply, const Log& log) {
     }
     Failure failure = classifyServerError(reply.text);
     if (failure.code == errc::authenticationFailed) return failure;
-    if (step == Step::selectDatabase) {
-        return {failure.code == errc::serverError ? errc::invalidConfig : failure.code,
-                "cannot select the database: " + failure.cause};
-    }
+    if (step == Step::selectDatabase) return blameConfig(failure, "cannot select the database");
     if (step == Step::allowReads) return failure;
     if (step == Step::setName) log.warnOnce("the server does not accept clientName: {}", failure.cause);
     return {};  // a busy or loading server refuses PING, but the connection is sound

@@ -27,7 +27,7 @@ ReplicaCheck::Step ReplicaCheck::firstStep(TimePoint now) const noexcept {
 
 Words ReplicaCheck::command(Step step, Span waitLimit) const {
     Words words;
-    if (step == Step::wait) return words.add("WAIT").add(required()).add(wholeMilliseconds(waitLimit));
+    if (step == Step::wait) return words.add("WAIT").add(required()).add(inMilliseconds(waitLimit));
     return words.add("INFO").add("replication");
 }
 

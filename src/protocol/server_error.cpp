@@ -65,6 +65,11 @@ bool mimicsPassingRefusal(std::string_view text) {
     return readsAsPassing && std::ranges::none_of(serversOwnWords, [&](auto words) { return contains(text, words); });
 }
 
+Failure blameConfig(const Failure& refusal, std::string_view context) {
+    return {refusal.code == errc::serverError ? errc::invalidConfig : refusal.code,
+            std::string{context} + ": " + refusal.cause};
+}
+
 Failure classifyServerError(std::string_view text) {
     const std::string_view firstWord = splitOnce(withoutScriptPosition(text), " ").first;
 

@@ -3,7 +3,6 @@
 #include "core/intrusive_list.hpp"
 #include "core/one_shot_event.hpp"
 #include "core/pinned.hpp"
-
 #include "runtime/runtime.hpp"
 
 #include <kvlease/detail/async_driver.hpp>

@@ -1,5 +1,7 @@
 #include "runtime/subscriptions.hpp"
 
+#include "core/text.hpp"
+
 namespace kvlease::detail {
 
 class Subscriptions::Change final : public Call {
@@ -32,8 +34,10 @@ private:
     /// Unless its server refused it, an UNSUBSCRIBE either runs, or its connection goes and takes the subscription
     /// along.
     bool keepTrying(const Failure& failure) override {
-        if (subscribe_) tellListeners(failure, false);
-        return subscribe_ ? isWanted() : failure.code == errc::unavailable && progress.node != NodeId::none;
+        const bool goesOn =
+            subscribe_ ? isWanted() : failure.code == errc::unavailable && progress.node != NodeId::none;
+        if (goesOn) tellListeners(failure, false);  // those who came since an UNSUBSCRIBE wait for it too
+        return goesOn;
     }
 
     void onFailure(const Failure& failure) override {

@@ -4,6 +4,7 @@
 #include "protocol/info_reply.hpp"
 #include "protocol/server_error.hpp"
 #include "topology/cluster_replies.hpp"
+#include "topology/configured_servers.hpp"
 
 #include <algorithm>
 #include <set>
@@ -75,11 +76,8 @@ void ClusterDiscovery::onAnswer(const Address& asked, std::uint64_t question, Fa
 }
 
 Failure ClusterDiscovery::readLayout(const Address& asked, const std::vector<Reply>& replies, Layout& layout) {
-    if (replies[0].type == Reply::Type::error) {
-        const Failure failure = classifyServerError(replies[0].text);
-        return {failure.code == errc::serverError ? errc::invalidConfig : failure.code,
-                asked.toString() + ": " + failure.cause};
-    }
+    if (replies[0].type == Reply::Type::error)
+        return blameConfig(classifyServerError(replies[0].text), asked.toString());
     if (Failure failure = readClusterSlots(replies[0], asked, config_.natMapper, layout.shards)) return failure;
 
     if (usesShardedChannels_) {

@@ -59,10 +59,4 @@ private:
     TimePoint polledAt_ = longAgo;
 };
 
-/// How to log in to a master or replica at `address`.
-[[nodiscard]] NodeSpec dataNodeSpec(const Config& config, Address address);
-
-/// Whether any connection will use TLS.
-[[nodiscard]] bool usesTls(const Config& config);
-
 }  // namespace kvlease::detail

@@ -1,6 +1,6 @@
 #include "topology/node_map.hpp"
 
-#include "topology/discovery.hpp"
+#include "topology/configured_servers.hpp"
 
 #include <boost/container/small_vector.hpp>
 

@@ -3,6 +3,7 @@
 #include "core/text.hpp"
 #include "protocol/hash_slot.hpp"
 #include "protocol/server_error.hpp"
+#include "topology/configured_servers.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -134,7 +135,7 @@ void NodeRouter::onTimer(Call& call) {
 }
 
 Failure NodeRouter::whyUnanswered(const Call& call) const {
-    const auto timeout = wholeMilliseconds(call.timeout.value_or(context_.config.timeout));
+    const auto timeout = inMilliseconds(call.timeout.value_or(context_.config.timeout));
     if (Node* const node = nodes_.find(call.progress.node)) {
         const Failure& connectFailure = node->laneFor(call).connectFailure();
         if (connectFailure && call.progress.stage != Stage::sent) return connectFailure;
@@ -296,7 +297,7 @@ void NodeRouter::retryOrFail(Call& call, Failure failure, bool atOnce) {
 Span NodeRouter::nextPause(Call& call) const {
     const Config& config = context_.config;
     const Span pause = config.retryDelay ? call.progress.backoff.next(*config.retryDelay) : config.retryInterval;
-    return call.traffic == Traffic::renewal ? std::min(pause, Span{config.lockWatchdogTimeout} / 10) : pause;
+    return call.traffic == Traffic::renewal ? std::min(pause, longestPause(config)) : pause;
 }
 
 void NodeRouter::onReconnected() {

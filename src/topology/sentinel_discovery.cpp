@@ -1,6 +1,8 @@
 #include "topology/sentinel_discovery.hpp"
 
+#include "core/text.hpp"
 #include "protocol/server_error.hpp"
+#include "topology/configured_servers.hpp"
 #include "topology/sentinel_replies.hpp"
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/temporary_directory.hpp"
+
 #include <kvlease/config.hpp>
 #include <kvlease/error.hpp>
 
@@ -7,7 +9,6 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <string>
 #include <vector>
 
@@ -41,10 +42,7 @@ inline testing::AssertionResult refused(const std::string& yaml, std::string_vie
 class Sandbox : public testing::Test {
 protected:
     // NOLINTBEGIN(concurrency-mt-unsafe): these tests have one thread
-    void SetUp() override { ASSERT_NE(::mkdtemp(folder_.data()), nullptr); }
-
     void TearDown() override {
-        std::filesystem::remove_all(folder_);
         for (const std::string& name : variables_) ::unsetenv(name.c_str());
     }
 
@@ -54,16 +52,16 @@ protected:
     }
     // NOLINTEND(concurrency-mt-unsafe)
 
-    [[nodiscard]] std::string pathOf(const std::string& name) const { return folder_ + "/" + name; }
+    [[nodiscard]] std::string pathOf(const std::string& name) const { return folder_.pathOf(name); }
 
-    void write(const std::string& name, const std::string& text) const { std::ofstream{pathOf(name)} << text; }
+    void write(const std::string& name, const std::string& text) const { folder_.write(name, text); }
 
     [[nodiscard]] testing::AssertionResult fileRefused(const std::string& name, std::string_view part) const {
         return throwsWith([&] { return Config::fromFile(pathOf(name)); }, part);
     }
 
 private:
-    std::string folder_ = testing::TempDir() + "kvlease-config-XXXXXX";
+    TemporaryDirectory folder_;
     Texts variables_;
 };
 

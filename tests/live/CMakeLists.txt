@@ -1,19 +1,8 @@
-set(java_source "${PROJECT_SOURCE_DIR}/tests/java")
-set(java_class_path "${CMAKE_CURRENT_BINARY_DIR}/java/classpath")
-file(GLOB_RECURSE java_files CONFIGURE_DEPENDS "${java_source}/src/*.java")
-add_custom_command(
-  OUTPUT "${java_class_path}"
-  COMMAND "${java_source}/build" "${CMAKE_CURRENT_BINARY_DIR}/java"
-  DEPENDS ${java_files} "${java_source}/build" "${java_source}/pom.xml"
-  COMMENT "Building the Java Redisson peer"
-  VERBATIM)
-add_custom_target(kvlease_java_peer DEPENDS "${java_class_path}")
-
 add_library(kvlease_live_fixture STATIC fixture.cpp java_peer.cpp)
 target_link_libraries(kvlease_live_fixture PUBLIC kvlease_test_support GTest::gtest)
-target_compile_definitions(kvlease_live_fixture PRIVATE
-  "KVLEASE_HOLDER=\"$<TARGET_FILE:kvlease_holder>\"" "KVLEASE_JAVA_CLASS_PATH_FILE=\"${java_class_path}\"")
-add_dependencies(kvlease_live_fixture kvlease_holder kvlease_java_peer)
+target_compile_definitions(kvlease_live_fixture PRIVATE "KVLEASE_HOLDER=\"$<TARGET_FILE:kvlease_holder>\"")
+target_link_libraries(kvlease_live_fixture PRIVATE kvlease_java_peer)
+add_dependencies(kvlease_live_fixture kvlease_holder)
 
 # kvlease_add_live_tests(NAME PARTS n SOURCE...) is kvlease_add_tests with the fixture. On the topologies of several
 # servers, the contract tests run in n parts, and those of one part share their servers.

@@ -1,6 +1,7 @@
 // Completion tokens, executors and cancellation, and the crowds of waiters that only asynchronous calls can make.
 
 #include "live/fixture.hpp"
+#include "live/received.hpp"
 
 #include <kvlease/asio.hpp>
 
@@ -23,38 +24,6 @@ namespace {
 namespace asio = boost::asio;
 using boost::system::error_code;
 
-/// What one handler received. A second completion would throw from the promise.
-template <class... Value>
-class Result {
-public:
-    [[nodiscard]] auto handler() {
-        return [promise = std::move(promise_)](error_code code, Value... value) mutable {
-            promise.set_value({std::this_thread::get_id(), code, std::move(value)...});
-        };
-    }
-
-    [[nodiscard]] bool arrivesWithin(std::chrono::milliseconds limit) {
-        if (!received_ && future_.wait_for(limit) == std::future_status::ready) received_ = future_.get();
-        return received_.has_value();
-    }
-
-    [[nodiscard]] std::thread::id thread() { return std::get<0>(received()); }
-    [[nodiscard]] error_code code() { return std::get<1>(received()); }
-    [[nodiscard]] auto& value() { return std::get<2>(received()); }
-
-private:
-    using Received = std::tuple<std::thread::id, error_code, Value...>;
-
-    Received& received() {
-        if (!arrivesWithin(patience)) throw std::runtime_error{"the handler was not called"};
-        return *received_;
-    }
-
-    std::promise<Received> promise_;
-    std::future<Received> future_ = promise_.get_future();
-    std::optional<Received> received_;
-};
-
 /// Runs handlers wherever they complete: the only way for user code to get onto an I/O thread.
 struct StubExecutor {
     /// If false it discards them.
@@ -68,13 +37,7 @@ struct StubExecutor {
     bool operator==(const StubExecutor&) const noexcept = default;
 };
 
-class Async : public ContractTest {
-public:
-    /// `use_future` runs on Asio's own threads, which never end. Start them before threads are counted.
-    static void SetUpTestSuite() {
-        asio::post(asio::system_executor{}, [] {});
-    }
-
+class Async : public WithFutures<ContractTest> {
 protected:
     asio::io_context ioContext;
 };
@@ -82,13 +45,13 @@ KVLEASE_ON_EVERY_TOPOLOGY(Async);
 
 TEST_P(Async, CallbacksServeEveryMethod) {
     const RLock lock = newLock();
-    Result<Lease> acquired;
+    Received<Lease> acquired;
     lock.acquire(FixedLease{10min}, acquired.handler());
     ASSERT_TRUE(!acquired.code() && acquired.value());
 
-    Result<Lease> busy;
-    Result<bool> locked;
-    Result<std::optional<std::chrono::milliseconds>> left;
+    Received<Lease> busy;
+    Received<bool> locked;
+    Received<std::optional<std::chrono::milliseconds>> left;
     lock.tryAcquire(50ms, 10s, busy.handler());
     lock.isLocked(locked.handler());
     lock.remainTimeToLive(left.handler());
@@ -96,13 +59,13 @@ TEST_P(Async, CallbacksServeEveryMethod) {
     EXPECT_TRUE(locked.value());
     EXPECT_TRUE(left.value() > 9min);
 
-    Result<> released;
+    Received<> released;
     acquired.value().release(released.handler());
     EXPECT_FALSE(released.code());
     EXPECT_FALSE(isStored());
 
     storeForeignHold();
-    Result<bool> evicted;
+    Received<bool> evicted;
     lock.forceUnlock(evicted.handler());
     EXPECT_TRUE(evicted.value());
 }
@@ -143,7 +106,7 @@ TEST_P(Async, CoroutinesOnOneThreadExcludeEachOther) {
 TEST_P(Async, DeferredCallDoesNothingUntilLaunchedAndOutlivesItsHandle) {
     auto call = connect(defaults()).getLock(std::string{lockName}).acquire(asio::deferred);
     EXPECT_TRUE(throughout(aWhile, [&] { return scriptCalls() == 0; }));
-    Result<Lease> result;
+    Received<Lease> result;
     std::move(call)(result.handler());
     EXPECT_TRUE(result.value() && isStored());
 }
@@ -151,7 +114,7 @@ TEST_P(Async, DeferredCallDoesNothingUntilLaunchedAndOutlivesItsHandle) {
 TEST_P(Async, HandlerRunsOnItsExecutorWhichStaysBusyUntilThen) {
     const RLock lock = newLock();
     storeForeignHold(aWhile);
-    Result<Lease> result;
+    Received<Lease> result;
     lock.acquire(asio::bind_executor(ioContext, result.handler()));
     ioContext.run();
     ASSERT_TRUE(result.arrivesWithin(0ms));
@@ -161,7 +124,7 @@ TEST_P(Async, HandlerRunsOnItsExecutorWhichStaysBusyUntilThen) {
 
 TEST_P(Async, CallThatFailsAtOnceStillNeverCompletesInline) {
     const RLock lock = newLock();
-    Result<Lease> onExecutor;
+    Received<Lease> onExecutor;
     asio::post(ioContext, [&] {
         lock.acquire(FixedLease{0s}, asio::bind_executor(ioContext, onExecutor.handler()));
         EXPECT_FALSE(onExecutor.arrivesWithin(0ms));
@@ -169,7 +132,7 @@ TEST_P(Async, CallThatFailsAtOnceStillNeverCompletesInline) {
     ioContext.run();
     EXPECT_TRUE(onExecutor.code() == errc::invalidArgument);
 
-    Result<> onPool;
+    Received<> onPool;
     Lease{}.release(onPool.handler());
     EXPECT_TRUE(onPool.code() == errc::notOwner);
     EXPECT_NE(onPool.thread(), std::this_thread::get_id());
@@ -179,14 +142,14 @@ TEST_P(Async, CallAfterShutdownCompletesWithClosed) {
     Client& client = connect(defaults());
     const RLock lock = client.getLock(lockName);
     client.shutdown();
-    Result<Lease> result;
+    Received<Lease> result;
     lock.acquire(result.handler());
     EXPECT_TRUE(result.code() == errc::closed);
     EXPECT_NE(result.thread(), std::this_thread::get_id());
 }
 
 TEST_P(Async, GrantWhoseHandlerIsDiscardedIsReleased) {
-    newLock().acquire(asio::bind_executor(StubExecutor{.runsHandlers = false}, Result<Lease>{}.handler()));
+    newLock().acquire(asio::bind_executor(StubExecutor{.runsHandlers = false}, Received<Lease>{}.handler()));
     EXPECT_TRUE(eventually([&] { return redis().callsOf("hdel") == 1; }));
     EXPECT_FALSE(isStored());
 }
@@ -197,7 +160,7 @@ TEST_P(Async, EveryTypeOfCancellationAbortsAWait) {
     using enum asio::cancellation_type;
     for (const asio::cancellation_type type : {terminal, partial, total}) {
         asio::cancellation_signal signal;
-        Result<Lease> result;
+        Received<Lease> result;
         lock.tryAcquire(patience, asio::bind_cancellation_slot(signal.slot(), result.handler()));
         signal.emit(none);
         EXPECT_FALSE(result.arrivesWithin(100ms));
@@ -213,7 +176,7 @@ TEST_P(Async, CancelledAsTheGrantArrivesGivesAHoldOrAnError) {
     const RLock lock = newLock();
     for (int round = 0; round < 200; ++round) {
         asio::cancellation_signal signal;
-        Result<Lease> result;
+        Received<Lease> result;
         lock.acquire(asio::bind_cancellation_slot(signal.slot(), result.handler()));
         std::this_thread::sleep_for(round * 3us);
         signal.emit(asio::cancellation_type::terminal);
@@ -229,8 +192,8 @@ TEST_P(Async, WakeUpPassesToTheNextWaiterWhenTheFirstIsCancelled) {
         // Odd rounds are handed over inside the client; even ones are woken by a message.
         Lease lease = (round % 2 == 0 ? holder : lock).acquire();
         asio::cancellation_signal signal;
-        lock.acquire(asio::bind_cancellation_slot(signal.slot(), Result<Lease>{}.handler()));
-        Result<Lease> next;
+        lock.acquire(asio::bind_cancellation_slot(signal.slot(), Received<Lease>{}.handler()));
+        Received<Lease> next;
         lock.acquire(next.handler());
         std::this_thread::sleep_for(5ms);
         lease = {};
@@ -267,17 +230,17 @@ TEST_P(Async, CrowdOnOneLockCostsAttemptsPerClientAndNotPerWaiter) {
 TEST_P(Async, WaitsOnThousandsOfNamesAtOnce) {
     constexpr std::size_t count = 5000;
     const auto acquireAll = [](const Client& client) {
-        std::vector<Result<Lease>> results(count);
+        std::vector<Received<Lease>> results(count);
         for (std::size_t index = 0; index < count; ++index) {
             client.getLock("name:" + std::to_string(index)).acquire(results[index].handler());
         }
         return results;
     };
-    const auto isHeld = [](Result<Lease>& result) { return static_cast<bool>(result.value()); };
+    const auto isHeld = [](Received<Lease>& result) { return static_cast<bool>(result.value()); };
 
-    std::vector<Result<Lease>> held = acquireAll(connect(defaults()));
+    std::vector<Received<Lease>> held = acquireAll(connect(defaults()));
     ASSERT_TRUE(std::ranges::all_of(held, isHeld));
-    std::vector<Result<Lease>> waiting = acquireAll(connect(defaults()));
+    std::vector<Received<Lease>> waiting = acquireAll(connect(defaults()));
     EXPECT_TRUE(eventually([&] { return subscribedChannels().size() == count; }));
     held.clear();
     EXPECT_TRUE(std::ranges::all_of(waiting, isHeld));
@@ -291,7 +254,7 @@ TEST_P(Async, BurstSharesScriptCallsYetEachCallHasItsOwnResult) {
     redis("{t}").run({"SET", nameOf(100), "another type"});
     storeForeignHold(60s, nameOf(200));
 
-    std::vector<Result<Lease>> results(count);
+    std::vector<Received<Lease>> results(count);
     RedisServer& master = deployment().masterOf("{t}");
     master.pause();
     for (std::size_t index = 0; index < count; ++index) {
@@ -312,7 +275,7 @@ TEST_P(Async, HandlerThatThrowsIsLoggedAndDisturbsNoOtherCall) {
     config.threads = 1;
     const RLock lock = newLock(config);
     lock.acquire([](error_code, Lease) { throw std::runtime_error{"from the handler"}; });
-    Result<Lease> next;
+    Received<Lease> next;
     lock.acquire(next.handler());
     EXPECT_TRUE(next.value());
     EXPECT_TRUE(eventually([&] { return log().warnedOf("from the handler"); }));
@@ -325,8 +288,8 @@ TEST_P(Async, ThreadsLimitsTheCallbackPoolAndAFullPoolDelaysNoRenewal) {
     const Lease lease = lock.acquire();
     std::atomic<int> started = 0;
     std::atomic<bool> unblocked = false;
-    std::vector<Result<bool>> results(5);
-    for (Result<bool>& result : results) {
+    std::vector<Received<bool>> results(5);
+    for (Received<bool>& result : results) {
         lock.isLocked([&, finish = result.handler()](error_code code, bool locked) mutable {
             ++started;
             finish(code, eventually([&] { return unblocked.load(); }) && locked);
@@ -335,17 +298,17 @@ TEST_P(Async, ThreadsLimitsTheCallbackPoolAndAFullPoolDelaysNoRenewal) {
     EXPECT_TRUE(eventually([&] { return started == 3; }));
     EXPECT_TRUE(throughout(shortLease + aWhile, [&] { return started == 3 && lease && lock.isLocked(); }));
     unblocked = true;
-    for (Result<bool>& result : results) EXPECT_TRUE(result.value());
+    for (Received<bool>& result : results) EXPECT_TRUE(result.value());
 }
 
 TEST_P(Async, HandlerOnThePoolMayBlockOnTheClientAndThenDestroyIt) {
     storeForeignHold();
     auto client = std::make_unique<Client>(Client::create(defaults()));
     const RLock lock = client->getLock(lockName);
-    Result<Lease> pending;
+    Received<Lease> pending;
     lock.acquire(pending.handler());
 
-    Result<bool> done;
+    Received<bool> done;
     lock.isLocked([&, finish = done.handler()](error_code code, bool) mutable {
         const bool locked = lock.isLocked();
         client.reset();
@@ -375,7 +338,7 @@ TEST_P(Async, OnAnIoThreadBlockingCallsFailAtOnceAndShutdownIsSafe) {
     storeForeignHold();
     Client& client = connect(defaults());
     const RLock lock = client.getLock(lockName);
-    Result<> done;
+    Received<> done;
     lock.tryAcquire(aWhile,
                     asio::bind_executor(StubExecutor{}, [&, finish = done.handler()](error_code code, Lease) mutable {
                         EXPECT_TRUE(failsWith(errc::wouldDeadlock, [&] { lock.lock(); }));
@@ -396,10 +359,10 @@ TEST_P(Async, MaxPendingCallsRefusesCallsButNeverRenewalsOrReleases) {
     const RLock lock = client.getLock(lockName);
     Lease released = client.getLock("released").acquire();
     Lease dropped = client.getLock("dropped").acquire(FixedLease{10min});
-    std::vector<Result<Lease>> waiters(config.maxPendingCalls);
-    for (Result<Lease>& waiter : waiters) lock.acquire(waiter.handler());
+    std::vector<Received<Lease>> waiters(config.maxPendingCalls);
+    for (Received<Lease>& waiter : waiters) lock.acquire(waiter.handler());
 
-    Result<Lease> refused;
+    Received<Lease> refused;
     lock.acquire(refused.handler());
     EXPECT_TRUE(refused.code() == errc::queueFull);
     EXPECT_TRUE(failsWith(errc::queueFull, [&] { return lock.isLocked(); }));
@@ -409,7 +372,7 @@ TEST_P(Async, MaxPendingCallsRefusesCallsButNeverRenewalsOrReleases) {
     EXPECT_TRUE(eventually([&] { return !isStored("dropped"); }));
 
     deleteKey();
-    for (Result<Lease>& waiter : waiters) EXPECT_TRUE(std::exchange(waiter.value(), {}));
+    for (Received<Lease>& waiter : waiters) EXPECT_TRUE(std::exchange(waiter.value(), {}));
     EXPECT_FALSE(lock.isLocked());
 }
 
@@ -423,14 +386,14 @@ TEST_F(AsyncBacklog, SpreadsOverAtMostIoThreadsConnections) {
         const auto connectionsUsed = [&] { return proxy().connectionsThatSent(prefix); };
         const Client client = Client::create(config);
         proxy().injectIntoOpenConnections({Flow::replies, Effect::hold});
-        std::vector<Result<bool>> results(2000);
+        std::vector<Received<bool>> results(2000);
         for (std::size_t index = 0; index < results.size(); ++index) {
             client.getLock(prefix + std::to_string(index)).isLocked(results[index].handler());
         }
         EXPECT_TRUE(eventually([&] { return connectionsUsed() >= std::min<std::size_t>(ioThreads, 2); }));
         EXPECT_TRUE(throughout(aWhile, [&] { return connectionsUsed() <= ioThreads; }));
         proxy().heal();
-        for (Result<bool>& result : results) EXPECT_FALSE(result.code());
+        for (Received<bool>& result : results) EXPECT_FALSE(result.code());
     }
 }
 

@@ -13,12 +13,11 @@ namespace {
 const std::string secret = "s3cr@t/word";
 const std::string secretInUrl = "s3cr%40t%2Fword";
 
-testing::AssertionResult createFailsWith(errc code, const Config& config, std::string_view cause = {}) {
+testing::AssertionResult createFailsCleanly(errc code, const Config& config, std::string_view cause = {}) {
     const Stopwatch watch;
-    const auto create = [&] { return Client::create(config); };
-    if (const auto result = failsWith(code, create, cause); !result) return result;
+    if (const auto result = createFailsWith(code, config, cause); !result) return result;
     if (watch.elapsed() > promptly) return testing::AssertionFailure() << "failed too slowly";
-    if (failsWith(code, create, "s3cr")) return testing::AssertionFailure() << "the error shows the password";
+    if (createFailsWith(code, config, "s3cr")) return testing::AssertionFailure() << "the error shows the password";
     return testing::AssertionSuccess();
 }
 
@@ -67,7 +66,7 @@ TEST_F(Settings, MalformedUrlIsRefusedWithoutShowingItsPassword) {
     for (const std::string& url : urls) {
         SCOPED_TRACE(url);
         EXPECT_TRUE(failsWith(errc::invalidConfig, [&] { return Config::fromUrl(url); }));
-        EXPECT_TRUE(createFailsWith(errc::invalidConfig, withAddress(url)));
+        EXPECT_TRUE(createFailsCleanly(errc::invalidConfig, withAddress(url)));
     }
 }
 
@@ -90,7 +89,7 @@ TEST_F(Settings, WrongOneIsNamedBeforeAnythingConnects) {
     for (const auto& [setting, makeMistake] : mistakes) {
         Config config = viaProxy(defaults());
         makeMistake(config);
-        EXPECT_TRUE(createFailsWith(errc::invalidConfig, config, setting)) << setting;
+        EXPECT_TRUE(createFailsCleanly(errc::invalidConfig, config, setting)) << setting;
     }
     EXPECT_EQ(proxy().connectionsAccepted(), 0);
 }
@@ -115,15 +114,15 @@ TEST_F(Settings, UnreachableServerFailsCreateAndIsNamed) {
     const Socket closedPort = Socket::reserve();
     const Endpoint nobody = closedPort.endpoint();
     EXPECT_TRUE(
-        createFailsWith(errc::notSent, withAddress("redis://:" + secretInUrl + "@" + nobody.text()), nobody.text()));
+        createFailsCleanly(errc::notSent, withAddress("redis://:" + secretInUrl + "@" + nobody.text()), nobody.text()));
 }
 
 TEST_F(Settings, PasswordIsCheckedByCreateAndNeverShown) {
     redis().run({"CONFIG", "SET", "requirepass", secret});
     Config config = defaults();
-    EXPECT_TRUE(createFailsWith(errc::authenticationFailed, config));
+    EXPECT_TRUE(createFailsCleanly(errc::authenticationFailed, config));
     config.password = secret + "!";
-    EXPECT_TRUE(createFailsWith(errc::authenticationFailed, config));
+    EXPECT_TRUE(createFailsCleanly(errc::authenticationFailed, config));
 
     config.password = secret;
     Lease lease = newLock(config).acquire();
@@ -170,7 +169,7 @@ TEST_F(Settings, UrlOverridesUserPasswordAndDatabase) {
 TEST_F(Settings, DatabaseThatTheServerLacksFailsCreate) {
     Config config = defaults();
     config.database = 99;
-    EXPECT_TRUE(createFailsWith(errc::invalidConfig, config, "database"));
+    EXPECT_TRUE(createFailsCleanly(errc::invalidConfig, config, "database"));
 }
 
 TEST_F(Settings, ConnectTimeoutBoundsASilentHandshake) {
@@ -276,8 +275,8 @@ TEST_F(Settings, HostNameGoesToTheSystemsResolver) {
 TEST_F(Settings, ResolverThatFindsNothingFailsCreate) {
     const auto nothing = [](const std::string&) { return std::vector<std::string>{}; };
     const auto throwing = [](const std::string&) -> std::vector<std::string> { throw std::runtime_error{"SERVFAIL"}; };
-    EXPECT_TRUE(createFailsWith(errc::notSent, withResolver(nothing), "redis.invalid"));
-    EXPECT_TRUE(createFailsWith(errc::notSent, withResolver(throwing), "SERVFAIL"));
+    EXPECT_TRUE(createFailsCleanly(errc::notSent, withResolver(nothing), "redis.invalid"));
+    EXPECT_TRUE(createFailsCleanly(errc::notSent, withResolver(throwing), "SERVFAIL"));
 }
 
 TEST_F(Settings, ResolverIsAskedAtEveryConnectAndEachAddressIsTried) {

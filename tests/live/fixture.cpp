@@ -39,8 +39,8 @@ AssertionResult becomesLost(const LeaseView& hold, std::chrono::milliseconds lim
     return hold ? AssertionFailure() << "still valid after lost()" : AssertionSuccess();
 }
 
-std::future<Lease> acquireInBackground(const RLock& lock, Duration wait, const std::stop_token& stop) {
-    return std::async(std::launch::async, [=] { return lock.tryAcquire(wait, stop); });
+AssertionResult createFailsWith(errc code, const Config& config, std::string_view cause) {
+    return failsWith(code, [&] { return Client::create(config); }, cause);
 }
 
 AssertionResult isGranted(std::future<Lease>& waiter, std::chrono::milliseconds limit) {
@@ -177,14 +177,13 @@ std::int64_t LiveTest::subscribers(const std::string& name) {
     return total;
 }
 
-void LiveTest::awaitSleepingWaiter(const std::string& name) {
-    const bool asleep = eventually([&] {
-        if (subscribers(name) == 0) return false;
+void LiveTest::awaitSleep(const std::function<bool()>& isListening) {
+    await("a waiter to go to sleep", [&] {
+        if (!isListening()) return false;
         const std::int64_t before = scriptCalls();
         std::this_thread::sleep_for(150ms);
         return scriptCalls() == before;
     });
-    if (!asleep) throw std::runtime_error{"no waiter went to sleep on " + name};
 }
 
 void ContractTest::SetUp() {
@@ -207,6 +206,11 @@ Config SingleServerTest::viaProxy(Config config, std::chrono::milliseconds timeo
     config.timeout = timeout;
     config.retryInterval = 50ms;
     return config;
+}
+
+void SingleServerTest::injectAt(const detail::Script& script, Fault fault) {
+    redis().run({"SCRIPT", "LOAD", std::string{script.source}});
+    proxy().injectAt(script.sha1, fault);
 }
 
 ChildProcess SingleServerTest::startHolder() {

@@ -33,13 +33,21 @@ inline constexpr std::chrono::milliseconds aWhile = 300ms;
 /// Whether `call` throws an `Error` with this code, whose text mentions `cause`.
 [[nodiscard]] testing::AssertionResult failsWith(errc code, const std::function<void()>& call,
                                                  std::string_view cause = {});
+[[nodiscard]] testing::AssertionResult createFailsWith(errc code, const Config& config, std::string_view cause = {});
 [[nodiscard]] testing::AssertionResult succeeded(std::error_code code);
 /// Whether `lost()` fires within `limit`, and the view is false by then.
 [[nodiscard]] testing::AssertionResult becomesLost(const LeaseView& hold, std::chrono::milliseconds limit = patience);
 
 /// Runs `lock.tryAcquire(wait, stop)` on a thread of its own.
-[[nodiscard]] std::future<Lease> acquireInBackground(const RLock& lock, Duration wait = patience,
-                                                     const std::stop_token& stop = {});
+template <class Lock>
+[[nodiscard]] std::future<Lease> acquireInBackground(const Lock& lock, Duration wait = patience,
+                                                     const std::stop_token& stop = {}) {
+    return std::async(std::launch::async, [=] { return lock.tryAcquire(wait, stop); });
+}
+template <class Result>
+[[nodiscard]] bool keepsWaiting(const std::future<Result>& waiter, std::chrono::milliseconds period = aWhile) {
+    return waiter.wait_for(period) == std::future_status::timeout;
+}
 /// Whether the waiter gets a valid lease within `limit`. The lease is then released.
 [[nodiscard]] testing::AssertionResult isGranted(std::future<Lease>& waiter,
                                                  std::chrono::milliseconds limit = promptly);
@@ -91,8 +99,12 @@ protected:
     /// Sends `payload` to the waiters for `lockName`.
     void publish(const std::string& payload);
     [[nodiscard]] std::int64_t subscribers(const std::string& name = lockName);
-    /// Returns once a client waits for lock `name` and has stopped sending attempts, so only a wake-up can move it.
-    void awaitSleepingWaiter(const std::string& name = lockName);
+    /// Returns once a client listens and none sends attempts, so only a wake-up can move a waiter.
+    void awaitSleep(const std::function<bool()>& isListening);
+    /// The same for the plain lock `name`.
+    void awaitSleepingWaiter(const std::string& name = lockName) {
+        awaitSleep([&] { return subscribers(name) > 0; });
+    }
 
 private:
     [[nodiscard]] std::vector<std::string> askMasters(const Command& command);
@@ -126,6 +138,12 @@ protected:
     [[nodiscard]] Config viaProxy(Config config, std::chrono::milliseconds timeout = 500ms);
     /// The clients' connections, as the server sees them.
     [[nodiscard]] std::size_t connections() { return redis().otherClients().size(); }
+
+    /// Afflicts the next run of `script` through `proxy()`.
+    void injectAt(const detail::Script& script, Fault fault);
+    [[nodiscard]] bool isRedis6() {
+        return redis().run({"INFO", "server"}).at(0).find("redis_version:6.") != std::string::npos;
+    }
 
     /// A process that has a client with `shortLease`; `holder_main.cpp` lists its commands.
     [[nodiscard]] ChildProcess startHolder();

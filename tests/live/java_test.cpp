@@ -64,35 +64,8 @@ TEST_P(JavaRedisson, ExcludesWakesAndEvictsInBothDirections) {
 }
 
 TEST_P(JavaRedisson, CounterStaysExactWhileBothSidesContend) {
-    constexpr int threads = 4;
-    constexpr int javaTurnsEach = 100;
-    constexpr std::int64_t javaTurns = std::int64_t{threads} * javaTurnsEach;
-    const std::string counter = "counter";
     const auto java = startJava(deployment().redissonYaml());
-    const RLock lock = newLock();
-    const Endpoint master = deployment().masterOf(counter).endpoint();
-    redis(counter).run({"SET", counter, "0"});
-
-    java->send("count " + lockName + " " + counter + " " + std::to_string(threads) + " " +
-               std::to_string(javaTurnsEach));
-    auto javaAnswer = std::async(std::launch::async, [&] { return java->readLine(); }).share();
-    std::atomic<std::int64_t> ourTurns = 0;
-    std::atomic<int> turnsAmidJava = 0;
-    onThreads(threads, [&, javaAnswer](int) {
-        RedisConnection connection{master};
-        while (javaAnswer.wait_for(1ms) != std::future_status::ready) {
-            const std::scoped_lock guard{lock};
-            const std::int64_t value = connection.number({"GET", counter});
-            connection.run({"SET", counter, std::to_string(value + 1)});
-            const std::int64_t byJava = value - ourTurns++;
-            if (byJava > 0 && byJava < javaTurns) ++turnsAmidJava;
-        }
-    });
-
-    EXPECT_EQ(javaAnswer.get(), "ok");
-    EXPECT_EQ(redis(counter).number({"GET", counter}), ourTurns + javaTurns);
-    EXPECT_GT(turnsAmidJava, 0);
-    deleteKey(counter);
+    EXPECT_GT(countBesideJava(*java, "count", newLock(), deployment(), 4, 100), 0);
 }
 
 using JavaRedissonSettings = JavaRedisson;

@@ -83,7 +83,7 @@ TEST_F(ServerState, BusyScriptDelaysCallsAndRenewalsWithoutEndingThem) {
 }
 
 TEST_F(ServerState, RefusedWritesDelayCallsAndRenewalsWithoutEndingThem) {
-    if (redis().run({"INFO", "server"}).at(0).find("redis_version:6.") != std::string::npos) {
+    if (isRedis6()) {
         GTEST_SKIP() << "before Redis 7, min-replicas-to-write does not apply to scripts";
     }
     Config config = defaults();
@@ -150,6 +150,29 @@ TEST_F(ServerState, ForbiddenKeyIsAPromptErrorThatSpoilsNoOtherCall) {
             }
         }
     });
+}
+
+TEST_F(ServerState, CommandsAndKeysThatTheManualListsAreEnough) {
+    Config config = asUser(withShortLease(), {"resetkeys", "~*shop:*", "resetchannels", "-@all", "+eval", "+evalsha",
+                                              "+hset", "+hdel", "+hexists", "+hlen", "+del", "+pttl", "+pexpire"});
+    config.nameMapper = PrefixNameMapper{"shop:"};
+    const Client& client = connect(config);
+    const RLock lock = client.getLock(lockName);
+    lock.lock();
+    lock.lock();
+    auto waiter = acquireInBackground(lock);
+    EXPECT_TRUE(throughout(shortLease + aWhile, [&] { return lock.isHeldByCurrentThread() && lock.isLocked(); }));
+    EXPECT_TRUE(lock.remainTimeToLive() && lock.forceUnlock() && isGranted(waiter));
+    for (int hold = 0; hold < 2; ++hold) EXPECT_EQ(lock.unlock(), errc::lost);
+
+    redis().run({"ACL", "SETUSER", "app", "+time", "+@string", "+@hash", "+@list", "+@sortedset", "+@keyspace"});
+    const RReadWriteLock both = client.getReadWriteLock(lockName);
+    client.getFairLock(lockName).acquire().release();
+    both.writeLock().acquire().downgrade().release();
+    const auto permits = client.getPermitExpirableSemaphore("permits");
+    permits.trySetPermits(1);
+    permits.acquire().release();
+    EXPECT_TRUE(permits.unlink());
 }
 
 TEST_F(ServerState, ForbiddenExpiryLeavesNoLockWithoutOne) {

@@ -1,3 +1,4 @@
+#include "live/received.hpp"
 #include "live_data/fixture.hpp"
 
 #include <kvlease/asio.hpp>
@@ -13,26 +14,7 @@ namespace {
 
 namespace asio = boost::asio;
 
-/// A callback that keeps what it is given.
-template <class Result>
-class Answer {
-public:
-    [[nodiscard]] auto handler() {
-        return [promise = promise_](boost::system::error_code code, Result result) {
-            promise->set_value({code, std::move(result)});
-        };
-    }
-    [[nodiscard]] std::error_code code() const { return future_.get().first; }
-    [[nodiscard]] const Result& result() const { return future_.get().second; }
-
-private:
-    using Both = std::pair<boost::system::error_code, Result>;
-
-    std::shared_ptr<std::promise<Both>> promise_ = std::make_shared<std::promise<Both>>();
-    std::shared_future<Both> future_ = promise_->get_future();
-};
-
-using TextAnswer = Answer<std::optional<std::string>>;
+using TextAnswer = Received<std::optional<std::string>>;
 
 asio::awaitable<Texts> useEveryObject(const Client& client) {
     const auto token = asio::use_awaitable;
@@ -109,7 +91,7 @@ TEST_P(AsyncData, ConcurrentPutsEachGetTheirOwnAnswer) {
     answers.erase(answers.begin() + 7);
 
     std::set<std::optional<std::string>> replaced;
-    for (const TextAnswer& answer : answers) replaced.insert(answer.result());
+    for (TextAnswer& answer : answers) replaced.insert(answer.value());
     replaced.insert(map.get("k"));
     EXPECT_EQ(replaced.size(), 300U);
 }

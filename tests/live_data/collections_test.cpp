@@ -201,6 +201,7 @@ TEST_P(Collections, QueueAndDequeUseRedissonsEnds) {
     EXPECT_TRUE(deque.poll(0).empty());
     EXPECT_EQ(deque.pollLast(2), (Texts{"d", "c"}));
     EXPECT_EQ(deque.pollFirst(2), Texts{"b"});
+    EXPECT_TRUE(deque.offerFirst("f") && deque.pollFirst() == "f");
     EXPECT_TRUE(deque.poll(2).empty() && !deque.poll() && !deque.peek());
 }
 
@@ -228,6 +229,9 @@ TEST_P(Collections, SortedSetReadsByRankAndByScore) {
     EXPECT_EQ(set.pollLastEntries(1), Scored{all.back()});
     EXPECT_EQ(set.removeRangeByScore(0.1, false, 2, true), 1);
     EXPECT_EQ(set.pollLast(9), (Texts{"c", "a"}));
+    set.addAll(all);
+    EXPECT_EQ(set.pollLastEntry(), all.back());
+    EXPECT_EQ(set.pollFirstEntries(9), (Scored{all.begin(), all.end() - 1}));
     EXPECT_TRUE(!set.first() && !set.pollFirst() && !set.lastScore() && set.pollFirst(2).empty());
 }
 
@@ -257,7 +261,7 @@ TEST_P(Collections, OtherObjectsNamesAreMappedAndMustShareASlotOnACluster) {
 
     const auto set = mapped.getSet<std::string>("elsewhere");
     if (GetParam() == "cluster") {
-        EXPECT_FAILS(invalidArgument, set.unionWith({"{s}b"}), "\"app:{s}b\" is in another cluster slot");
+        EXPECT_FAILS(invalidArgument, set.unionWith({"{s}b"}), "\"app:{s}b\", which are in different slots");
         EXPECT_FAILS(invalidArgument, mapped.getQueue<std::string>("a").pollLastAndOfferFirstTo("b"), "hash tag");
         EXPECT_FAILS(invalidArgument, mapped.getScoredSortedSet<std::string>("a").readDiff({"b"}), "hash tag");
     } else {

@@ -97,10 +97,10 @@ TEST_P(EveryLockKind, ReleaseWakesAWaiterInAnotherClient) {
     const Client& rival = newClient();
     forEachKind([&](const LockKind& kind) {
         Lease lease = kind.of(client).acquire();
-        auto waiter = startWaiting(kind.of(rival));
+        auto waiter = acquireInBackground(kind.of(rival));
         awaitSleeper(kind.name);
         lease.release();
-        EXPECT_TRUE(isGranted(waiter));
+        EXPECT_TRUE(isGranted(waiter, beforeAnyPoll));
     });
 }
 
@@ -202,10 +202,10 @@ TEST_P(EveryLockKind, UnlinkWakesAWaiterInAnotherClient) {
     forEachKind([&](const LockKind& kind) {
         if (kind.name == "multi") return;  // it is no object in Redis
         const Lease lease = kind.of(client).acquire();
-        auto waiter = startWaiting(kind.of(rival));
+        auto waiter = acquireInBackground(kind.of(rival));
         awaitSleeper(kind.name);
         EXPECT_TRUE(RObject{targetOf(kind.of(client))}.unlink());
-        EXPECT_TRUE(isGranted(waiter));
+        EXPECT_TRUE(isGranted(waiter, beforeAnyPoll));
     });
 }
 
@@ -239,7 +239,7 @@ TEST_P(EveryLockKind, KeepsItsDerivedKeysInOneSlotOrRefusesTheName) {
             }
             Lease lease = AnyLock{targetOf(kind.open(client, name))}.acquire();
             EXPECT_TRUE(isStored("app:" + name)) << name;
-            auto waiter = startWaiting(AnyLock{targetOf(kind.open(rival, name))});
+            auto waiter = acquireInBackground(AnyLock{targetOf(kind.open(rival, name))});
             EXPECT_TRUE(keepsWaiting(waiter, 10ms)) << name;
             lease.release();
             ASSERT_EQ(waiter.wait_for(promptly), std::future_status::ready) << name;

@@ -54,10 +54,10 @@ TEST_P(FairLock, WaitersThatGiveUpLeaveTheQueueAndDelayNobody) {
     const RLock other = newClient().getFairLock(lockName);
     Lease lease = newClient().getFairLock(lockName).acquire();
     std::stop_source source;  // NOLINT(misc-const-correctness): request_stop() is const only in libstdc++
-    auto first = startWaiting(lock, patience, source.get_token());
+    auto first = acquireInBackground(lock, patience, source.get_token());
     awaitQueued(1);
     queueUp(other, "a");
-    auto third = startWaiting(other, patience, source.get_token());
+    auto third = acquireInBackground(other, patience, source.get_token());
     awaitQueued(3);
     queueUp(lock, "b");
     EXPECT_FALSE(lock.tryAcquire(50ms));
@@ -94,10 +94,10 @@ using FairQueue = KindServerTest;
 
 TEST_F(FairQueue, FiftyDeadWaitersDelayTheLivingByAboutOneLease) {
     Lease lease = newClient().getFairLock(lockName).acquire();
-    ChildProcess doomed = startKindHolder();
-    EXPECT_EQ(doomed.ask("wait fair " + lockName + " 50"), "ok");
+    ChildProcess doomed = startHolder();
+    EXPECT_EQ(doomed.ask("waitAs " + lockName + " fair 50"), "ok");
     awaitQueued(50);
-    auto waiter = startWaiting(connect(withShortLease()).getFairLock(lockName));
+    auto waiter = acquireInBackground(connect(withShortLease()).getFairLock(lockName));
     awaitQueued(51);
     doomed.kill();
     lease.release();
@@ -115,7 +115,7 @@ TEST_F(FairQueue, LiveWaitersKeepTheirOrderBehindALongHoldWhileOthersComeAndGo) 
     const Command places = queued();
 
     std::size_t visitors = 0;
-    for (const Stopwatch watch; watch.elapsed() < 5 * config.lockWatchdogTimeout;) {
+    for (const Stopwatch watch; watch.elapsed() < 10 * config.lockWatchdogTimeout;) {
         EXPECT_FALSE(locks.at(++visitors % 2).tryAcquire(50ms));
     }
     EXPECT_TRUE(eventually([&] { return queued() == places; }, promptly)) << testing::PrintToString(queued());
@@ -126,6 +126,31 @@ TEST_F(FairQueue, LiveWaitersKeepTheirOrderBehindALongHoldWhileOthersComeAndGo) 
     }
     lease.release();
     EXPECT_EQ(takeTurns(3), (Command{"a", "b", "c"}));
+}
+
+TEST_F(FairQueue, ClientWithAWrongWallClockKeepsItsPlaceAndTakesNobodyElses) {
+    const RFairLock lock = newClient().getFairLock(lockName);
+    for (const std::string shift : {"3600", "-3600"}) {
+        SCOPED_TRACE(shift);
+        ChildProcess skewed = startHolder();
+        std::ignore = skewed.ask("shiftWallClock " + shift);
+        Lease lease = lock.acquire();
+        auto before = acquireInBackground(lock);
+        awaitQueued(1);
+        auto answer = std::async(std::launch::async, [&] { return skewed.ask("tryFairLock " + lockName + " 10000"); });
+        awaitQueued(2);
+        auto after = acquireInBackground(lock);
+        awaitQueued(3);
+
+        lease.release();
+        lease = before.get();
+        EXPECT_TRUE(lease && answer.wait_for(aWhile) == std::future_status::timeout);
+        lease.release();
+        EXPECT_EQ(answer.get(), "true");
+        EXPECT_TRUE(keepsWaiting(after, 0ms));
+        skewed.kill();
+        EXPECT_TRUE(isGranted(after, shortLease + promptly));
+    }
 }
 
 TEST_F(FairQueue, WaitersAreServedWhicheverPartOfTheQueueIsDeleted) {
@@ -167,9 +192,9 @@ TEST_F(FairQueue, DeadlineWithoutAnEntryIsClearedAway) {
 TEST_F(FairQueue, ShutdownTakesAClientsWaitersOutOfTheQueue) {
     const Lease lease = newClient().getFairLock(lockName).acquire();
     Client& leaving = newClient();
-    auto closed = startWaiting(leaving.getFairLock(lockName));
+    auto closed = acquireInBackground(leaving.getFairLock(lockName));
     awaitQueued(1);
-    auto closedToo = startWaiting(leaving.getFairLock(lockName));
+    auto closedToo = acquireInBackground(leaving.getFairLock(lockName));
     awaitQueued(2);
     leaving.shutdown();
     EXPECT_TRUE(failsWith(errc::closed, [&] { return closed.get(); }));

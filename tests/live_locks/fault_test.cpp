@@ -139,9 +139,9 @@ TEST_F(LockKindFault, FairWaiterThatBecomesFirstDuringAnothersAttemptListensOnIt
     const RLock lock = connect(viaProxy(defaults(), patience)).getFairLock(lockName);
     injectAt(scripts::fairAcquire, {Flow::replies, Effect::hold});
     std::stop_source source;  // NOLINT(misc-const-correctness): request_stop() is const only in libstdc++
-    auto first = startWaiting(lock, patience, source.get_token());
+    auto first = acquireInBackground(lock, patience, source.get_token());
     awaitQueued(1);
-    auto second = startWaiting(lock);
+    auto second = acquireInBackground(lock);
     EXPECT_TRUE(keepsWaiting(second, 100ms));
     source.request_stop();
     EXPECT_FALSE(first.get());
@@ -195,7 +195,7 @@ TEST_F(LockKindFault, FullServerReleasesALockThatHasALocalWaiter) {
     const Client& client = newClient();
     forEachKind([&](const LockKind& kind) {
         Lease lease = kind.of(client).acquire();
-        auto waiter = startWaiting(kind.of(client));
+        auto waiter = acquireInBackground(kind.of(client));
         awaitSleeper(kind.name);
         server().configure("maxmemory", "1");
         lease.release();
@@ -248,9 +248,10 @@ TEST_F(LockKindMigration, HoldsSurviveItAndScriptsOfSeveralKeysWaitForItsEnd) {
     for (const RLock& lock : locksOf(connect(withShortLease()), "{t}held:")) leases.push_back(lock.acquire());
     cluster().startMigration("{t}");
     std::vector<std::future<Lease>> waiters;
-    for (const RLock& lock : locksOf(newClient(), "{t}new:")) waiters.push_back(startWaiting(lock));
+    for (const RLock& lock : locksOf(newClient(), "{t}new:")) waiters.push_back(acquireInBackground(lock));
 
-    EXPECT_TRUE(throughout(shortLease + aWhile, [&] { return std::ranges::all_of(leases, &Lease::operator bool); }));
+    for (const char* key : {"{t}held:fair", "{t}held:fenced", "{t}held:write"}) cluster().migrateKey(key);
+    EXPECT_TRUE(throughout(3 * shortLease, [&] { return std::ranges::all_of(leases, &Lease::operator bool); }));
     for (const std::future<Lease>& waiter : waiters) EXPECT_TRUE(keepsWaiting(waiter, 0ms));
     for (std::size_t index = 1; index < leases.size(); ++index) leases[index].release();
     cluster().finishMigration("{t}");

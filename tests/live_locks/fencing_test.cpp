@@ -78,6 +78,17 @@ TEST_P(LeaderElection, OneLeadsAllKnowWhoAndItsResignationElectsTheNext) {
     EXPECT_TRUE(failsWith(errc::notOwner, [&] { second.resign(leadership); }));
 }
 
+TEST_P(LeaderElection, ItsLockShowsTheLeaderAndCanDeposeIt) {
+    const RLeaderElection election = newClient().getLeaderElection(lockName, "a");
+    const Lease leadership = election.campaign();
+    const RFencedLock lock = election.getLock();
+    EXPECT_TRUE(lock.getState().owners.at(0).ends_with(":a"));
+    EXPECT_TRUE(lock.forceUnlock());
+    EXPECT_FALSE(leadership);
+    EXPECT_EQ(lock.tryLockAndGetToken(0s, FixedLease{1min}), 2);
+    EXPECT_TRUE(succeeded(lock.unlock()));
+}
+
 TEST_P(LeaderElection, CandidatesOfOneClientEachLeadUnderTheirOwnName) {
     const Client& client = newClient();
     onThreads(4, [&](int thread) {
@@ -93,16 +104,16 @@ TEST_P(LeaderElection, CandidatesOfOneClientEachLeadUnderTheirOwnName) {
 using Fencing = KindServerTest;
 
 TEST_F(Fencing, PausedHolderKnowsAtOnceAndSparesItsSuccessorWhoseTokenIsHigher) {
-    ChildProcess paused = startKindHolder();
-    EXPECT_EQ(paused.ask("acquire fenced " + lockName), "1");
+    ChildProcess paused = startHolder();
+    EXPECT_EQ(paused.ask("acquireAs " + lockName + " fenced"), "1");
     paused.pause();
     Lease lease = newClient().getFencedLock(lockName).tryAcquire(patience);
     EXPECT_EQ(lease.fencingToken(), 2);
 
-    paused.send("isValid");
+    paused.send("isLeaseValid");
     paused.resume();
     EXPECT_EQ(paused.readLine(), "false");
-    EXPECT_EQ(paused.ask("release"), "lost");
+    EXPECT_EQ(paused.ask("release"), "error " + std::to_string(static_cast<int>(errc::lost)));
     EXPECT_TRUE(throughout(aWhile, [&] { return isStored(); }));
     lease.release();
 }

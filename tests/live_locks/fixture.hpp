@@ -18,16 +18,8 @@ inline void forEachKind(const std::function<void(const LockKind&)>& check) {
     }
 }
 
-/// As `acquireInBackground`, for any kind.
-template <class Lock>
-[[nodiscard]] std::future<Lease> startWaiting(const Lock& lock, Duration wait = patience,
-                                              const std::stop_token& stop = {}) {
-    return std::async(std::launch::async, [=] { return lock.tryAcquire(wait, stop); });
-}
-
-[[nodiscard]] inline bool keepsWaiting(const std::future<Lease>& waiter, std::chrono::milliseconds period = aWhile) {
-    return waiter.wait_for(period) == std::future_status::timeout;
-}
+/// The limit for a wake-up after `awaitSleeper`. Fair waiters and writers would poll soon after it.
+inline constexpr std::chrono::milliseconds beforeAnyPoll = 1200ms;
 
 /// Redisson's names for what belongs to lock `name`.
 [[nodiscard]] inline std::string queueKey(const std::string& name = lockName) {
@@ -57,14 +49,8 @@ protected:
 
     [[nodiscard]] Client& newClient() { return this->connect(this->defaults()); }
 
-    /// Returns once a client waits for lock `name` and has stopped sending attempts, so only a wake-up can move it.
     void awaitSleeper(const std::string& name = lockName) {
-        await("a sleeping waiter for " + name, [&] {
-            if (!isAwaited(name)) return false;
-            const std::int64_t before = this->scriptCalls();
-            std::this_thread::sleep_for(60ms);
-            return this->scriptCalls() == before;
-        });
+        this->awaitSleep([&] { return isAwaited(name); });
     }
 
     [[nodiscard]] bool isAwaited(const std::string& name = lockName) {
@@ -113,19 +99,6 @@ private:
 };
 
 using KindContractTest = WithLockKinds<ContractTest>;
-
-class KindServerTest : public WithLockKinds<SingleServerTest> {
-protected:
-    /// A process that has a client with `shortLease`; this directory's `holder_main.cpp` lists its commands.
-    [[nodiscard]] ChildProcess startKindHolder() {
-        return ChildProcess{{KVLEASE_KIND_HOLDER, server().endpoint().url(), std::to_string(shortLease.count())}};
-    }
-
-    /// Afflicts the next run of `script` through `proxy()`.
-    void injectAt(const detail::Script& script, Fault fault) {
-        redis().run({"SCRIPT", "LOAD", std::string{script.source}});
-        proxy().injectAt(script.sha1, fault);
-    }
-};
+using KindServerTest = WithLockKinds<SingleServerTest>;
 
 }  // namespace kvlease::test

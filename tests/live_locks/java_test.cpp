@@ -40,10 +40,10 @@ protected:
         EXPECT_EQ(java(kind + ".unlock", name), "ok");
         EXPECT_FALSE(ours.tryAcquire());
         awaitQuiet();
-        auto waiter = startWaiting(ours);
+        auto waiter = acquireInBackground(ours);
         awaitSleeper();
         EXPECT_EQ(java(kind + ".unlock", name), "ok");
-        EXPECT_TRUE(isGranted(waiter));
+        EXPECT_TRUE(isGranted(waiter, beforeAnyPoll));
     }
 
     template <class Lock>
@@ -124,24 +124,9 @@ protected:
         lease.release();
     }
 
-    /// Both sides add to one counter, in two steps.
     void expectExactCount(const std::string& kind, const RLock& lock) {
-        const std::string counter = "counter";
-        const Endpoint master = deployment().masterOf(counter).endpoint();
-        redis(counter).run({"SET", counter, "0"});
-        peer->send(kind + ".count " + lockName + " " + counter + " 3 15");
-        const auto answer = std::async(std::launch::async, [&] { return peer->readLine(); }).share();
-        std::atomic<std::int64_t> ourTurns = 0;
-        onThreads(3, [&, answer](int) {
-            RedisConnection connection{master};
-            while (answer.wait_for(1ms) != std::future_status::ready) {
-                const std::scoped_lock guard{lock};
-                connection.run({"SET", counter, std::to_string(connection.number({"GET", counter}) + 1)});
-                ++ourTurns;
-            }
-        });
-        EXPECT_EQ(answer.get(), "ok");
-        EXPECT_EQ(redis(counter).number({"GETDEL", counter}), ourTurns + 45) << kind;
+        SCOPED_TRACE(kind);
+        std::ignore = countBesideJava(*peer, kind + ".count", lock, deployment(), 3, 15);
     }
 
     std::unique_ptr<ChildProcess> peer;

@@ -56,7 +56,7 @@ TEST_P(MultiLock, HoldsNoneAfterARefusalATimeoutAStopOrAnError) {
     EXPECT_TRUE(holdsNone());
 
     std::stop_source source;  // NOLINT(misc-const-correctness): request_stop() is const only in libstdc++
-    auto stopped = startWaiting(multi, patience, source.get_token());
+    auto stopped = acquireInBackground(multi, patience, source.get_token());
     awaitSleeper("b");
     source.request_stop();
     EXPECT_FALSE(stopped.get());
@@ -66,6 +66,23 @@ TEST_P(MultiLock, HoldsNoneAfterARefusalATimeoutAStopOrAnError) {
     EXPECT_TRUE(failsWith(errc::wrongType, [&] { multi.lock(); }, "\"b\""));
     EXPECT_TRUE(holdsNone());
     deleteKey("b");
+}
+
+TEST_P(MultiLock, AsksExpiresAndUnlinksEachMember) {
+    const Client& client = newClient();
+    const RMultiLock all = abc(client);
+    EXPECT_FALSE(all.isExists() || all.expire(1s) || all.unlink());
+    const Lease last = client.getLock("c").acquire(FixedLease{1h});
+    EXPECT_TRUE(all.isExists());
+    const Lease first = client.getLock("a").acquire(FixedLease{1h});
+    EXPECT_TRUE(all.expire(1min));
+    EXPECT_TRUE(storedTimeToLive("a") <= 1min && storedTimeToLive("c") <= 1min);
+
+    const std::vector<RLock> members = all.getLocks();
+    ASSERT_EQ(members.size(), 3U);
+    EXPECT_TRUE(members[1].getState().owners.empty() && members[2].isLocked());
+    EXPECT_TRUE(all.unlink());
+    EXPECT_FALSE(first || last || all.isExists());
 }
 
 TEST_P(MultiLock, FixedLeaseStartsWhenAllAreHeld) {
@@ -94,7 +111,7 @@ TEST_P(MultiLock, LossOfOneMemberIsTheLossOfAllYetTheOthersAreKeptUntilItsReleas
 TEST_P(MultiLock, MemberThatIsLostWhileAnotherIsAwaitedIsTakenAgain) {
     const Client& client = newClient();
     Lease last = newClient().getLock("c").acquire();
-    auto waiter = startWaiting(abc(client));
+    auto waiter = acquireInBackground(abc(client));
     awaitSleeper("c");
     std::ignore = client.getLock("a").forceUnlock();
     last.release();
@@ -172,7 +189,7 @@ TEST_F(MultiLockOutage, EndsATimedCallAtItsDeadlineAndIsRiddenOutByALongerOne) {
     EXPECT_THROW(std::ignore = multi.tryAcquire(200ms), Error);
     EXPECT_LT(watch.elapsed(), 200ms + promptly);
 
-    auto waiter = startWaiting(multi);
+    auto waiter = acquireInBackground(multi);
     EXPECT_TRUE(keepsWaiting(waiter));
     proxy().heal();
     EXPECT_TRUE(isGranted(waiter, patience));

@@ -27,13 +27,13 @@ TEST_P(ReadWriteLock, ReadersShareAndTheLastOneWakesTheWriter) {
     EXPECT_FALSE(other.try_lock());
     EXPECT_FALSE(isStored(writerMarkKey)) << "a call that does not wait holds no reader back";
 
-    auto writer = startWaiting(other.writeLock());
+    auto writer = acquireInBackground(other.writeLock());
     awaitSleeper();
     first.unlock();
     third.release();
     EXPECT_TRUE(keepsWaiting(writer, 50ms));
     second.release();
-    EXPECT_TRUE(isGranted(writer));
+    EXPECT_TRUE(isGranted(writer, beforeAnyPoll));
 }
 
 TEST_P(ReadWriteLock, WritersReleaseLetsAllWaitingReadersInTogether) {
@@ -44,7 +44,8 @@ TEST_P(ReadWriteLock, WritersReleaseLetsAllWaitingReadersInTogether) {
     EXPECT_FALSE(std::shared_lock(locks[1], std::try_to_lock));
     std::vector<std::future<Lease>> readers;
     readers.reserve(8);
-    for (std::size_t index = 0; index < 8; ++index) readers.push_back(startWaiting(locks.at(index % 2).readLock()));
+    for (std::size_t index = 0; index < 8; ++index)
+        readers.push_back(acquireInBackground(locks.at(index % 2).readLock()));
     awaitSleeper();
     writing.unlock();
     for (const std::future<Lease>& reader : readers) EXPECT_FALSE(keepsWaiting(reader, promptly));
@@ -83,7 +84,7 @@ TEST_P(ReadWriteLock, ReaderNeitherShortensNorOutlastsAnothersLease) {
     const Lease brief = open().readLock().acquire(FixedLease{500ms});
     EXPECT_GT(storedTimeToLive(), 9min);
 
-    auto writer = startWaiting(open().writeLock());
+    auto writer = acquireInBackground(open().writeLock());
     awaitSleeper();
     lasting.release();
     ASSERT_FALSE(keepsWaiting(writer, promptly));
@@ -99,13 +100,13 @@ TEST_P(ReadWriteLock, ThreadThatWritesAndReadsKeepsReadingAfterItsWriteUnlock) {
     ASSERT_TRUE(lock.try_lock()) << "a writer that also reads may re-enter";
     EXPECT_TRUE(succeeded(lock.unlock()));
     EXPECT_TRUE(other.readLock().isLocked() && other.writeLock().isLocked());
-    std::array readers{startWaiting(other.readLock()), startWaiting(other.readLock())};
+    std::array readers{acquireInBackground(other.readLock()), acquireInBackground(other.readLock())};
     awaitSleeper();
 
     EXPECT_TRUE(succeeded(lock.unlock()));
     for (std::future<Lease>& reader : readers) EXPECT_TRUE(isGranted(reader));
     EXPECT_TRUE(
-        throughout(shortLease + aWhile, [&] { return lock.readLock().isHeldByCurrentThread() && !other.try_lock(); }));
+        throughout(3 * shortLease, [&] { return lock.readLock().isHeldByCurrentThread() && !other.try_lock(); }));
     EXPECT_TRUE(succeeded(lock.unlock_shared()));
     EXPECT_FALSE(isStored());
 }
@@ -124,7 +125,7 @@ TEST_P(ReadWriteLock, DowngradeLetsNoWriterInBetween) {
     const RReadWriteLock lock = open();
     Lease writing = lock.writeLock().acquire(FixedLease{10min});
     const std::stop_token lost = writing.lost();
-    std::array writers{startWaiting(lock.writeLock()), startWaiting(open().writeLock())};
+    std::array writers{acquireInBackground(lock.writeLock()), acquireInBackground(open().writeLock())};
     awaitSleeper();
 
     Lease reading = writing.downgrade();
@@ -166,12 +167,12 @@ TEST_P(ReadWriteLock, WaitingWriterHoldsBackNewReadersButNoReentryUntilItGivesUp
     const RReadWriteLock lock = open();
     const std::shared_lock reading{lock};
     std::stop_source source;  // NOLINT(misc-const-correctness): request_stop() is const only in libstdc++
-    auto writer = startWaiting(open().writeLock(), patience, source.get_token());
+    auto writer = acquireInBackground(open().writeLock(), patience, source.get_token());
     awaitWriterMark();
     EXPECT_FALSE(lock.readLock().tryAcquire());
     EXPECT_TRUE(std::shared_lock(lock, std::try_to_lock));
 
-    auto reader = startWaiting(open().readLock());
+    auto reader = acquireInBackground(open().readLock());
     EXPECT_TRUE(keepsWaiting(reader, 100ms));
     source.request_stop();
     EXPECT_FALSE(writer.get());
@@ -199,12 +200,12 @@ TEST_P(ReadWriteLock, NeitherSideStarvesTheOtherInItsOwnClientOrAnother) {
 using ReadWriteCrash = KindServerTest;
 
 TEST_F(ReadWriteCrash, DeadReaderIsNotKeptAliveByALivingOne) {
-    ChildProcess doomed = startKindHolder();
-    EXPECT_EQ(doomed.ask("acquire read " + lockName), "0");
+    ChildProcess doomed = startHolder();
+    EXPECT_EQ(doomed.ask("acquireAs " + lockName + " read"), "0");
     Lease reading = connect(withShortLease()).getReadWriteLock(lockName).readLock().acquire();
-    auto writer = startWaiting(newClient().getReadWriteLock(lockName).writeLock());
+    auto writer = acquireInBackground(newClient().getReadWriteLock(lockName).writeLock());
     doomed.kill();
-    EXPECT_TRUE(keepsWaiting(writer, 2 * shortLease));
+    EXPECT_TRUE(keepsWaiting(writer, 3 * shortLease));
     EXPECT_EQ(redis().run({"KEYS", "*:rwlock_timeout:*"}).size(), 1);
     reading.release();
     EXPECT_NE(redis().run({"HGET", lockName, "mode"}), Command{"read"});
@@ -214,10 +215,10 @@ TEST_F(ReadWriteCrash, DeadReaderIsNotKeptAliveByALivingOne) {
 TEST_F(ReadWriteCrash, WritersMarkLastsWhileItLivesAndExpiresWhenItDies) {
     const RLock reader = newClient().getReadWriteLock(lockName).readLock();
     const Lease reading = reader.acquire();
-    ChildProcess doomed = startKindHolder();
-    EXPECT_EQ(doomed.ask("wait write " + lockName + " 1"), "ok");
+    ChildProcess doomed = startHolder();
+    EXPECT_EQ(doomed.ask("waitAs " + lockName + " write 1"), "ok");
     awaitWriterMark();
-    auto next = startWaiting(reader);
+    auto next = acquireInBackground(reader);
     EXPECT_TRUE(keepsWaiting(next, shortLease + aWhile));
     doomed.kill();
     EXPECT_TRUE(isGranted(next, shortLease + promptly));

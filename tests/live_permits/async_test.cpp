@@ -1,5 +1,6 @@
 // Completion tokens and their cancellation, and the crowds that only asynchronous calls can make.
 
+#include "live/received.hpp"
 #include "live_permits/fixture.hpp"
 
 #include <kvlease/asio.hpp>
@@ -8,7 +9,6 @@
 #include <boost/asio/cancellation_signal.hpp>
 
 #include <atomic>
-#include <tuple>
 
 namespace kvlease::test {
 namespace {
@@ -16,35 +16,21 @@ namespace {
 namespace asio = boost::asio;
 using boost::system::error_code;
 
-/// What one handler received. A second completion would throw from the promise.
 template <class... Value>
-class Received {
+class Cancellable {
 public:
-    [[nodiscard]] auto handler() {
-        promise_ = std::make_shared<std::promise<std::tuple<error_code, Value...>>>();
-        return asio::bind_cancellation_slot(signal_.slot(), [promise = promise_](error_code code, Value... value) {
-            promise->set_value({code, std::move(value)...});
-        });
-    }
-
+    [[nodiscard]] auto handler() { return asio::bind_cancellation_slot(signal_.slot(), received_.handler()); }
     void cancel() { signal_.emit(asio::cancellation_type::terminal); }
 
-    /// Each of these waits for the last handler.
-    [[nodiscard]] std::tuple<error_code, Value...> all() {
-        auto future = promise_->get_future();
-        if (future.wait_for(patience) != std::future_status::ready) throw std::runtime_error{"no handler was called"};
-        return future.get();
-    }
-    [[nodiscard]] error_code code() { return std::get<0>(all()); }
+    [[nodiscard]] error_code code() { return received_.code(); }
     [[nodiscard]] auto value() {
-        auto [code, value] = all();
-        EXPECT_FALSE(code) << code.message();
-        return std::move(value);
+        EXPECT_FALSE(code()) << code().message();
+        return std::move(received_.value());
     }
 
 private:
     asio::cancellation_signal signal_;
-    std::shared_ptr<std::promise<std::tuple<error_code, Value...>>> promise_;
+    Received<Value...> received_;
 };
 
 /// Counts the handlers that were answered true.
@@ -63,10 +49,10 @@ private:
 
 class AsyncPermits : public PermitContract {
 protected:
-    Received<> done;
-    Received<bool> flag;
-    Received<std::int64_t> number;
-    Received<Lease> lease;
+    Cancellable<> done;
+    Cancellable<bool> flag;
+    Cancellable<std::int64_t> number;
+    Cancellable<Lease> lease;
 };
 KVLEASE_ON_EVERY_TOPOLOGY(AsyncPermits);
 
@@ -113,7 +99,7 @@ TEST_P(AsyncPermits, ServeLeasedPermits) {
 
     semaphore.updateLeaseTime(id, 1h, flag.handler());
     EXPECT_TRUE(flag.value());
-    Received<std::optional<std::chrono::milliseconds>> left;
+    Cancellable<std::optional<std::chrono::milliseconds>> left;
     semaphore.getLeaseTime(id, left.handler());
     EXPECT_TRUE(left.value() > 59min);
     semaphore.tryRelease(id, flag.handler());
@@ -131,7 +117,7 @@ TEST_P(AsyncPermits, ServeTheLatch) {
     const RCountDownLatch latch = newLatch();
     latch.trySetCount(1, flag.handler());
     EXPECT_TRUE(flag.value());
-    Received<> opened;
+    Cancellable<> opened;
     latch.await(opened.handler());
     latch.await(20ms, flag.handler());
     EXPECT_FALSE(flag.value());
@@ -156,7 +142,7 @@ TEST_P(AsyncPermits, ServeBothLimiters) {
     EXPECT_EQ(number.value(), 1);
     limiter.setRate(RateType::perClient, 4, 1min, 1h, done.handler());
     EXPECT_FALSE(done.code());
-    Received<std::optional<RateLimiterConfig>> config;
+    Cancellable<std::optional<RateLimiterConfig>> config;
     limiter.getConfig(config.handler());
     EXPECT_TRUE(config.value() == (RateLimiterConfig{RateType::perClient, 4, 1min, 1h}));
     limiter.unlink();
@@ -164,7 +150,7 @@ TEST_P(AsyncPermits, ServeBothLimiters) {
     const RTokenBucket bucket = newBucket(slowRefill(3));
     bucket.acquire(done.handler());
     EXPECT_FALSE(done.code());
-    Received<RateDecision> decision;
+    Cancellable<RateDecision> decision;
     bucket.tryAcquire(decision.handler());
     EXPECT_EQ(decision.value().remaining, 1);
 }

@@ -1,6 +1,7 @@
 // Lost replies and messages, crashes, wrong clocks, a full server, and replicas that do not confirm.
 
 #include "live_permits/fixture.hpp"
+#include "support/cluster_deployment.hpp"
 #include "support/master_slave_deployment.hpp"
 
 #include <array>
@@ -14,14 +15,9 @@ class PermitFault : public WithObjects<SingleServerTest> {
 protected:
     [[nodiscard]] Config proxied() { return viaProxy(defaults(), patience); }
 
-    void inject(const detail::Script& script, Fault fault) {
-        store().run({"SCRIPT", "LOAD", std::string{script.source}});
-        proxy().injectAt(script.sha1, fault);
-    }
-
     /// Runs `call`, whose first `script` reaches the server but is never answered.
     void losingTheReplyTo(const detail::Script& script, const std::function<void()>& call) {
-        inject(script, {Flow::replies, Effect::cut});
+        injectAt(script, {Flow::replies, Effect::cut});
         call();
         EXPECT_TRUE(proxy().hasTriggered());
     }
@@ -83,6 +79,19 @@ TEST_F(PermitFault, LostReplyAboutLeasedPermitsIsResentAndCountsOnce) {
     EXPECT_TRUE(becomesLost(leases[1], promptly));
 }
 
+TEST_F(PermitFault, LostReplyToAHandOverOfLeasedPermitsCountsOnce) {
+    const RPermitExpirableSemaphore semaphore = newLeasedPermits(proxied());
+    semaphore.trySetPermits(2);
+    losingTheReplyTo(scripts::permitHandOver, [&] {
+        onThreads(3, [&](int) {
+            for (const Stopwatch watch; !proxy().hasTriggered() && watch.elapsed() < patience;)
+                semaphore.acquire(2).release();
+        });
+    });
+    EXPECT_EQ(semaphore.availablePermits(), 2);
+    EXPECT_FALSE(isStored(leasesKey));
+}
+
 TEST_F(PermitFault, LostReplyToTheRateLimiterIsResentAndCountsOnce) {
     const RRateLimiter limiter = newLimiter(proxied());
     limiter.setRate(RateType::overall, 4, 1h);
@@ -96,7 +105,7 @@ TEST_F(PermitFault, LostReplyToTheRateLimiterIsResentAndCountsOnce) {
 
 TEST_F(PermitFault, GrantThatNoCallerReceivedIsGivenBack) {
     const auto stopWhileUnanswered = [&](const detail::Script& script, const std::string& record, auto acquire) {
-        inject(script, {Flow::replies, Effect::hold});
+        injectAt(script, {Flow::replies, Effect::hold});
         const std::stop_source stop;
         auto waiter = acquire(stop.get_token());
         await("the grant", [&] { return isStored(record); });
@@ -143,6 +152,20 @@ TEST_F(PermitFault, ReleaseWhileTheSubscriptionIsDownStillWakesTheWaiter) {
     const RSemaphore giver = newSemaphore();
     auto waiter = takeInBackground(newSemaphore(proxied()));
     unheard(semaphoreChannel, [&] { giver.release(); });
+    EXPECT_TRUE(answersPromptly(waiter));
+}
+
+TEST_F(PermitFault, LatchesWhoseNamesDifferOnlyInBracesEndNoRoundForEachOther) {
+    const Client& client = connect(withShortLease());
+    const RCountDownLatch bare = newLatch(withShortLease());
+    const RCountDownLatch braced = client.getCountDownLatch("{" + objectName + "}");
+    bare.trySetCount(1);
+    braced.trySetCount(1);
+    auto waiter = awaitInBackground(bare);
+    awaitSleeperOn(latchChannel);
+    braced.countDown();
+    EXPECT_TRUE(keepsWaiting(waiter, shortLease));
+    bare.countDown();
     EXPECT_TRUE(answersPromptly(waiter));
 }
 
@@ -272,6 +295,39 @@ TEST_F(PermitFault, RefusalsAreNotCountedAsErrorsByTheServer) {
     EXPECT_FALSE(semaphore.trySetPermits(1) || semaphore.tryAcquire());
     EXPECT_FALSE(client.getPermitExpirableSemaphore(objectName).tryAcquire());
     EXPECT_EQ(store().errorsOf("WRONGTYPE"), 0);
+}
+
+class PermitMigration : public WithObjects<LiveTest> {
+protected:
+    void SetUp() override { start(std::make_shared<ClusterDeployment>()); }
+
+    [[nodiscard]] ClusterDeployment& cluster() { return dynamic_cast<ClusterDeployment&>(deployment()); }
+};
+
+TEST_F(PermitMigration, ObjectsOfOneKeyAndRenewalsGoOnWhileTheOthersWaitForItsEnd) {
+    const Client& client = connect(withShortLease());
+    const RSemaphore plain = unlinkedAfterwards(client.getSemaphore("{t}plain"));
+    const RTokenBucket bucket = unlinkedAfterwards(client.getTokenBucket("{t}bucket", slowRefill(2)));
+    const auto leased = unlinkedAfterwards(client.getPermitExpirableSemaphore("{t}leased"));
+    const RRateLimiter limiter = unlinkedAfterwards(client.getRateLimiter("{t}limiter"));
+    plain.trySetPermits(1);
+    bucket.acquire();
+    leased.trySetPermits(2);
+    limiter.setRate(RateType::overall, 1, 1h);
+    const Lease lease = leased.acquire();
+
+    cluster().startMigration("{t}");
+    for (const char* key : {"{t}plain", "{t}bucket", "{t}leased:timeout"}) cluster().migrateKey(key);
+    EXPECT_TRUE(plain.tryAcquire() && bucket.tryAcquire());
+    EXPECT_FALSE(plain.tryAcquire() || bucket.tryAcquire());
+    auto permit = leaseInBackground(leased);
+    auto grant = takeInBackground(limiter);
+    EXPECT_TRUE(throughout(shortLease + aWhile, [&] { return static_cast<bool>(lease); }));
+
+    cluster().finishMigration("{t}");
+    EXPECT_TRUE(isGranted(permit, patience) && grant.get());
+    EXPECT_FALSE(limiter.tryAcquire());
+    EXPECT_EQ(leased.availablePermits(), 1);
 }
 
 class PermitReplicas : public WithObjects<LiveTest> {

@@ -3,6 +3,7 @@
 #include "live/fixture.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <future>
 #include <optional>
@@ -31,11 +32,6 @@ inline const std::string latchChannel = "redisson_countdownlatch__channel__{pool
 [[nodiscard]] std::future<bool> awaitInBackground(const RCountDownLatch& latch, const std::stop_token& stop = {});
 
 [[nodiscard]] testing::AssertionResult answersPromptly(std::future<bool>& waiter, bool expected = true);
-
-template <class Result>
-[[nodiscard]] bool keepsWaiting(const std::future<Result>& waiter) {
-    return waiter.wait_for(aWhile) == std::future_status::timeout;
-}
 
 [[nodiscard]] inline std::string onlyIdOf(const Lease& lease) { return lease.view().permitIds().at(0); }
 
@@ -81,14 +77,30 @@ protected:
         return std::ranges::find(channels, channel) != channels.end();
     }
 
-    /// Returns once a client listens on `channel` and none sends attempts, so only a wake-up can move a waiter.
     void awaitSleeperOn(const std::string& channel) {
-        await("a waiter to go to sleep on " + channel, [&] {
-            if (!isSubscribed(channel)) return false;
-            const std::int64_t before = this->scriptCalls();
-            std::this_thread::sleep_for(150ms);
-            return this->scriptCalls() == before;
-        });
+        this->awaitSleep([&] { return isSubscribed(channel); });
+    }
+
+    /// Four threads keep passing the one permit around through `busy`. `useOnce(semaphore, stop)` takes and gives back.
+    template <class Semaphore, class Use>
+    void expectATurnAndAReduction(const Semaphore& busy, const Semaphore& other, const Use& useOnce) {
+        busy.trySetPermits(1);
+        std::atomic<int> turns = 0;
+        std::vector<std::jthread> threads(4);
+        for (std::jthread& thread : threads) {
+            thread = std::jthread{[&](const std::stop_token& stop) {
+                while (!stop.stop_requested()) turns += useOnce(busy, stop) ? 1 : 0;
+            }};
+        }
+        await("the threads to take turns", [&] { return turns > 50; });
+        ASSERT_TRUE(useOnce(other, std::stop_token{}));
+
+        other.addPermits(-1);
+        const int before = turns;
+        const int uncounted = static_cast<int>(threads.size());
+        EXPECT_TRUE(throughout(aWhile, [&] { return turns <= before + uncounted; }));
+        threads.clear();
+        EXPECT_TRUE(eventually([&] { return storedCount() == 0; }));
     }
 
     /// What all objects have in common. `create` makes it exist, with its side keys.

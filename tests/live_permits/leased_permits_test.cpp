@@ -194,6 +194,41 @@ TEST_P(LeasedPermits, ServeEveryWaiterThatFitsAndNoneThatHasStopped) {
     EXPECT_TRUE(isGranted(one) && isGranted(three) && isGranted(another));
 }
 
+TEST_P(LeasedPermits, ThatThreadsPassAroundStarveNoOtherClientAndHonourAReduction) {
+    expectATurnAndAReduction(newLeasedPermits(), newLeasedPermits(),
+                             [](const auto& semaphore, const std::stop_token& stop) {
+                                 return static_cast<bool>(semaphore.tryAcquire(patience, stop));
+                             });
+}
+
+TEST_P(LeasedPermits, AreHandedOverOnceHoweverOftenTheRequestRuns) {
+    const RPermitExpirableSemaphore semaphore = newLeasedPermits();
+    semaphore.trySetPermits(3);
+    const Lease first = semaphore.acquire(2);
+    semaphore.expire(1h);
+    const auto handOver = [&](const std::string& from, const std::string& to) {
+        return store()
+            .run({"EVAL", std::string{detail::scripts::permitHandOver.source}, "2", objectName, leasesKey, from, to,
+                  "2", "60000", semaphoreChannel})
+            .at(0);
+    };
+    const std::string holder = store().run({"ZRANGE", leasesKey, "0", "0"}).at(0);
+    const std::string second(16, 'b');
+    EXPECT_EQ(handOver(holder, second), "0");
+    EXPECT_EQ(handOver(holder, second), "0");
+    EXPECT_EQ(semaphore.acquiredPermits(), 2);
+    EXPECT_EQ(storedCount(), 1);
+    EXPECT_GT(store().number({"PTTL", leasesKey}), 0);
+    EXPECT_FALSE(semaphore.tryRelease(first.view().permitIds().at(0)));
+
+    const std::string third(16, 'c');
+    EXPECT_EQ(handOver(holder, third), "-1");
+    semaphore.setPermits(1);
+    EXPECT_EQ(handOver(second, third), "-3");
+    EXPECT_EQ(semaphore.acquiredPermits(), 0);
+    EXPECT_EQ(storedCount(), 1);
+}
+
 TEST_P(LeasedPermits, NeverAdmitMoreThanTheTotalAndLoseNone) {
     constexpr int permits = 4;
     const std::array semaphores{newLeasedPermits(), newLeasedPermits()};

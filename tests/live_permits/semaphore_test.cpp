@@ -112,6 +112,15 @@ TEST_P(Semaphore, WaiterThatTimesOutOrIsStoppedTakesNothing) {
     EXPECT_TRUE(throughout(100ms, [&] { return storedCount() == 2; }));
 }
 
+TEST_P(Semaphore, ThreadsThatPassItAroundStarveNoOtherClientAndHonourAReduction) {
+    expectATurnAndAReduction(newSemaphore(), newSemaphore(),
+                             [](const RSemaphore& semaphore, const std::stop_token& stop) {
+                                 if (!semaphore.tryAcquire(patience, stop)) return false;
+                                 semaphore.release();
+                                 return true;
+                             });
+}
+
 TEST_P(Semaphore, NeverAdmitsMoreThanItsPermitsAndLosesNone) {
     constexpr int permits = 4;
     const std::array semaphores{newSemaphore(), newSemaphore()};

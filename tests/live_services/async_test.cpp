@@ -1,3 +1,4 @@
+#include "live/received.hpp"
 #include "live_services/fixture.hpp"
 
 #include <kvlease/asio.hpp>
@@ -13,13 +14,7 @@ namespace {
 
 using boost::asio::use_future;
 
-class AsyncServices : public DataContract {
-public:
-    /// `use_future` runs on Asio's own threads, which never end. Start them before threads are counted.
-    static void SetUpTestSuite() {
-        boost::asio::post(boost::asio::system_executor{}, [] {});
-    }
-};
+using AsyncServices = WithFutures<DataContract>;
 
 TEST_P(AsyncServices, TakesWaitInOrderAndCanBeCancelled) {
     const Jobs jobs = client().getBlockingQueue<std::string>("jobs");

@@ -23,14 +23,32 @@ TEST_P(BlockingQueues, GivesWhatIsThereInOrderAndThenNothing) {
 }
 
 TEST_P(BlockingQueues, WaitingStallsNoOtherCallAndEndsWhenAnItemComes) {
-    const Lease lease = client().getLock(lockName).acquire();
-    auto consumer = pollInBackground(jobs());
+    const Client& client = connect(withShortLease());
+    const Jobs awaited = client.getBlockingQueue<std::string>("jobs");
+    const Lease lease = client.getLock(lockName).acquire();
+    auto consumer = pollInBackground(awaited);
     awaitBlockedClients(redis("jobs"), 1);
+    EXPECT_TRUE(throughout(shortLease + aWhile, [&] { return static_cast<bool>(lease); }));
     const Stopwatch watch;
-    for (int call = 0; call < 20; ++call) EXPECT_EQ(jobs().size(), 0);
+    for (int call = 0; call < 20; ++call) EXPECT_EQ(awaited.size(), 0);
     connect(defaults()).getQueue<std::string>("jobs").offer("a");
     EXPECT_EQ(consumer.get(), "a");
     EXPECT_TRUE(watch.elapsed() < promptly);
+}
+
+TEST_P(BlockingQueues, WaitingConsumersMoveItemsEachToItsOwnDestination) {
+    EXPECT_EQ(jobs().pollLastAndOfferFirstTo("{jobs}:one", 20ms), std::nullopt);
+    EXPECT_FAILS(invalidArgument, jobs().takeLastAndOfferFirstTo(""), "name");
+    const auto moveTo = [queue = jobs()](const std::string& name) {
+        return std::async(std::launch::async, [=] { return queue.takeLastAndOfferFirstTo(name); });
+    };
+    auto one = moveTo("{jobs}:one");
+    auto two = moveTo("{jobs}:two");
+    awaitBlockedClients(redis("jobs"), 2);
+    jobs().addAll({"a", "b"});
+    for (const Texts& moved : {Texts{one.get(), "{jobs}:one"}, Texts{two.get(), "{jobs}:two"}})
+        EXPECT_EQ(raw({"LRANGE", moved[1], "0", "-1"}), Texts{moved[0]});
+    EXPECT_TRUE(jobs().isEmpty());
 }
 
 TEST_P(BlockingQueues, EveryItemGoesToExactlyOneOfManyConsumers) {
@@ -101,6 +119,34 @@ TEST_F(BlockingQueueFaults, ItemThatComesWhileTheLinkIsSilentIsNotLost) {
     proxy().cutOpenConnections();
     proxy().heal();
     EXPECT_EQ(consumer.get(), "a");
+}
+
+TEST_F(BlockingQueueFaults, ConsumerNoticesASilentLinkByItself) {
+    auto consumer = pollInBackground(jobsViaProxy());
+    awaitBlockedClients(redis(), 1);
+    proxy().injectAt("BLMOVE", {Flow::both, Effect::drop});
+    await("a watch on a dead link", [&] { return proxy().hasTriggered(); });
+    raw({"RPUSH", "jobs", "a"});
+    EXPECT_EQ(consumer.get(), "a");
+}
+
+TEST_F(BlockingQueueFaults, MovedItemOutlastsALostReplyAndGoesBackIfItsConsumerTimedOut) {
+    const Jobs jobs = jobsViaProxy(patience);
+    jobs.put("a");
+    proxy().injectAt("RIGHT", {Flow::replies, Effect::cut});
+    EXPECT_FAILS(outcomeUnknown, jobs.takeLastAndOfferFirstTo("busy"), "");
+    EXPECT_EQ(raw({"LRANGE", "busy", "0", "-1"}), Texts{"a"});
+
+    auto consumer = std::async(std::launch::async, [&] {
+        return failsWith(errc::outcomeUnknown, [&] { std::ignore = jobs.pollLastAndOfferFirstTo("busy", 1500ms); });
+    });
+    awaitBlockedClients(redis(), 1);
+    proxy().injectAt("RIGHT", {Flow::replies, Effect::hold});
+    raw({"RPUSH", "jobs", "b", "c"});
+    EXPECT_TRUE(consumer.get());
+    proxy().heal();
+    EXPECT_TRUE(eventually([&] { return raw({"LRANGE", "jobs", "0", "-1"}) == Texts{"b", "c"}; }));
+    EXPECT_EQ(raw({"LRANGE", "busy", "0", "-1"}), Texts{"a"});
 }
 
 TEST_F(BlockingQueueFaults, LostReplyToAPopIsReportedAndNotResent) {

@@ -1,6 +1,5 @@
 #include "live_services/fixture.hpp"
 
-#include <atomic>
 #include <latch>
 #include <numeric>
 

@@ -64,7 +64,7 @@ TEST_F(RawCallFaults, OnlyACallThatIsDeclaredHarmlessIsResent) {
 }
 
 TEST_F(RawCallFaults, ServersOwnRefusalIsWaitedOut) {
-    if (redis().run({"INFO", "server"}).at(0).find("redis_version:6.") != std::string::npos) {
+    if (isRedis6()) {
         GTEST_SKIP() << "before Redis 7, min-replicas-to-write does not apply to scripts";
     }
     Config config = defaults();

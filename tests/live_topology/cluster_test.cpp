@@ -3,7 +3,6 @@
 #include "live_topology/fixture.hpp"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 
 namespace kvlease::test {

@@ -76,11 +76,6 @@ public:
     return succeeded(lock.unlock());
 }
 
-[[nodiscard]] inline testing::AssertionResult createFailsWith(errc code, const Config& config,
-                                                              std::string_view cause = {}) {
-    return failsWith(code, [&] { return Client::create(config); }, cause);
-}
-
 /// Whether `server` comes to run a read of `lock` within `limit`.
 [[nodiscard]] inline bool getsReads(RedisServer& server, const RLock& lock,
                                     std::chrono::milliseconds limit = patience) {

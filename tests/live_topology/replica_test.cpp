@@ -2,7 +2,6 @@
 
 #include "live_topology/fixture.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace kvlease::test {

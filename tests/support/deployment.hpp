@@ -32,11 +32,11 @@ public:
     /// Whether clients with default settings wake each other through sharded pub/sub.
     [[nodiscard]] virtual bool hasShardedChannels() const { return false; }
 
-protected:
     /// Ends a section for Java, which would otherwise read from replicas and open 24 connections to each server.
     static constexpr std::string_view redissonReplicaSettings =
         "  readMode: MASTER\n  masterConnectionMinimumIdleSize: 1\n  slaveConnectionMinimumIdleSize: 1\n";
 
+protected:
     [[nodiscard]] static std::string yamlList(const std::vector<std::string>& items);
 };
 

@@ -4,9 +4,13 @@
 //   lock NAME | unlock NAME        ok            owned by the main thread
 //   acquire NAME                   ok            owned by the one Lease
 //   tryLock NAME WAIT_MS           true | false
+//   tryFairLock NAME WAIT_MS       true | false  owned by the one Lease
 //   tryAcquirePermit NAME          true | false  owned by the one Lease
 //   tryAcquireRate NAME            true | false  of a rate limiter
 //   tryAcquireToken NAME           true | false  of a bucket with 2 in 10 minutes
+//   acquireAs NAME KIND            its fencing token, or 0; owned by the one Lease. KIND: fair, fenced, read or write
+//   waitAs NAME KIND COUNT         ok, at once   COUNT threads wait for the lock
+//   release                        ok            of the one Lease
 //   isHeld NAME | isLeaseValid     true | false  no round trip
 //   guardedDecrement NAME          the result    guarded by the Lease
 //   id                             the client's id
@@ -29,6 +33,8 @@
 #include <iostream>
 #include <sstream>
 #include <string>
+#include <thread>
+#include <vector>
 
 namespace {
 
@@ -63,10 +69,17 @@ public:
     std::string answer(const std::string& line) {
         std::string verb;
         std::string argument;
-        int wait = 0;
-        std::istringstream{line} >> verb >> argument >> wait;
+        std::string kind;
+        int number = 0;
+        std::istringstream words{line};
+        words >> verb >> argument;
+        if (verb.ends_with("As")) words >> kind;
+        words >> number;
         try {
-            return run(verb, argument, std::chrono::milliseconds{wait});
+            if (verb == "waitAs") return startWaiters(open(kind, argument), number);
+            if (verb != "acquireAs") return run(verb, argument, std::chrono::milliseconds{number});
+            lease_ = open(kind, argument).acquire();
+            return std::to_string(lease_.fencingToken().value_or(0));
         } catch (const kvlease::Error& error) {
             return answerOf(error.code());
         }
@@ -78,6 +91,7 @@ private:
         if (verb == "tryLock") return answerOf(client_.getLock(argument).tryLock(wait));
         if (verb == "isHeld") return answerOf(client_.getLock(argument).isHeldByCurrentThread());
         if (verb == "isLeaseValid") return answerOf(static_cast<bool>(lease_));
+        if (verb == "tryFairLock") return keep(client_.getFairLock(argument).tryAcquire(wait));
         if (verb == "tryAcquirePermit") return keep(client_.getPermitExpirableSemaphore(argument).tryAcquire());
         if (verb == "tryAcquireRate") return answerOf(client_.getRateLimiter(argument).tryAcquire());
         if (verb == "tryAcquireToken") {
@@ -94,10 +108,27 @@ private:
             client_.getLock(argument).lock();
         } else if (verb == "acquire") {
             lease_ = client_.getLock(argument).acquire();
+        } else if (verb == "release") {
+            lease_.release();
         } else if (verb == "newClient") {
             client_ = kvlease::Client::create(config_);
         } else {
             return "unknown command " + verb;
+        }
+        return "ok";
+    }
+
+    [[nodiscard]] kvlease::RLock open(const std::string& kind, const std::string& name) const {
+        if (kind == "fair") return client_.getFairLock(name);
+        if (kind == "fenced") return client_.getFencedLock(name);
+        const kvlease::RReadWriteLock both = client_.getReadWriteLock(name);
+        return kind == "read" ? both.readLock() : both.writeLock();
+    }
+
+    std::string startWaiters(const kvlease::RLock& lock, int count) {
+        for (int waiter = 0; waiter < count; ++waiter) {
+            waiters_.emplace_back(
+                [lock](const std::stop_token& stop) { std::ignore = lock.tryAcquire(std::chrono::minutes{1}, stop); });
         }
         return "ok";
     }
@@ -111,6 +142,7 @@ private:
     kvlease::Config config_;
     kvlease::Client client_ = kvlease::Client::create(config_);
     kvlease::Lease lease_;
+    std::vector<std::jthread> waiters_;
 };
 
 }  // namespace

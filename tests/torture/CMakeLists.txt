@@ -13,11 +13,9 @@ add_executable(kvlease_torture_worker)
 target_link_libraries(kvlease_torture_worker PRIVATE kvlease_torture_workload)
 
 add_executable(kvlease_torture arena.cpp client_process.cpp main.cpp options.cpp run.cpp topologies.cpp)
-target_link_libraries(kvlease_torture PRIVATE kvlease_torture_checker kvlease_test_support)
-target_compile_definitions(kvlease_torture PRIVATE
-  "KVLEASE_TORTURE_WORKER=\"$<TARGET_FILE:kvlease_torture_worker>\""
-  "KVLEASE_JAVA_CLASS_PATH_FILE=\"${PROJECT_BINARY_DIR}/tests/live/java/classpath\"")
-add_dependencies(kvlease_torture kvlease_torture_worker kvlease_java_peer)
+target_link_libraries(kvlease_torture PRIVATE kvlease_torture_checker kvlease_test_support kvlease_java_peer)
+target_compile_definitions(kvlease_torture PRIVATE "KVLEASE_TORTURE_WORKER=\"$<TARGET_FILE:kvlease_torture_worker>\"")
+add_dependencies(kvlease_torture kvlease_torture_worker)
 
 foreach(topology single masterSlave)
   add_test(NAME torture.KeepsEveryPromiseUnderFaults/${topology}

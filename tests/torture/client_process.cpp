@@ -1,5 +1,6 @@
 #include "torture/client_process.hpp"
 
+#include "support/java_command.hpp"
 #include "support/waiting.hpp"
 
 #include <fmt/format.h>
@@ -29,10 +30,7 @@ test::Command programFor(const std::string& style, const std::string& without) {
         const bool isPatched = without == "resend-check" || without == "local-deadline";
         return {KVLEASE_TORTURE_WORKER + (isPatched ? "_without_" + without : ""), style};
     }
-    std::string classPath;
-    std::getline(std::ifstream{KVLEASE_JAVA_CLASS_PATH_FILE}, classPath);
-    return {"java",    "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx256m", "-cp",
-            classPath, "kvlease.TortureWorker"};
+    return test::javaCommand("kvlease.TortureWorker");
 }
 
 std::ptrdiff_t entriesIn(const std::string& directory) {

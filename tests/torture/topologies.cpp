@@ -15,8 +15,7 @@ namespace {
 
 using test::RedisServer;
 
-constexpr const char* replicatedYaml =
-    "  readMode: MASTER\n  masterConnectionMinimumIdleSize: 1\n  slaveConnectionMinimumIdleSize: 1\n";
+const std::string replicatedYaml{test::Deployment::redissonReplicaSettings};
 
 std::string replicaOfSetting(const RedisServer& master) {
     return fmt::format("replicaof {} {}\n", master.endpoint().host, master.endpoint().port);

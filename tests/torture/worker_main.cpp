@@ -8,9 +8,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/basic_file_sink.h>
 
-#include <functional>
 #include <iostream>
-#include <span>
 #include <vector>
 
 namespace kvlease::torture {

@@ -2,6 +2,7 @@ kvlease_add_tests(kvlease_unit_tests
   fake_client.cpp
   fake_router.cpp
   model_objects.cpp
+  model_wire.cpp
   acquire_test.cpp
   admission_model_test.cpp
   core_test.cpp

@@ -3,6 +3,7 @@
 #include "coordination/wait_queue.hpp"
 #include "unit/fake_client.hpp"
 #include "unit/model_objects.hpp"
+#include "unit/model_wire.hpp"
 
 #include <kvlease/blocking_queue.hpp>
 #include <kvlease/count_down_latch.hpp>
@@ -28,14 +29,15 @@ protected:
             startAcquire(client);
         } else if (dice < 40) {
             endAHold();
+            giveBackPermits(client);
         } else if (dice < 46) {
             if (!asks_.empty()) asks_[asks_.size() - 1 - below(std::min<std::size_t>(asks_.size(), 6))].call->cancel();
         } else if (dice < 52) {
             changeAnObject();
         } else if (dice < 85) {
-            transmitAll(client);
+            wire_.transmitAll(client);
         } else if (dice < 165) {
-            if (!wire_.empty()) std::ignore = move(below(wire_.size()));
+            if (wire_.size() > 0) wire_.move(below(wire_.size()));
         } else if (dice < 173) {
             deliverMessages();
         } else if (dice < 186) {
@@ -62,7 +64,7 @@ protected:
         FakeClient& client = clients_.front();
         for (const auto& call : client.router().calls()) excuse(*call);
         client.engine().shutdown();
-        std::erase_if(listening_, [&](const auto& entry) { return entry.first == &client; });
+        wire_.forgetSubscriptions(client);
         EXPECT_TRUE(client.isIdle());
     }
 
@@ -93,7 +95,7 @@ protected:
             EXPECT_EQ(client.engine().weak_from_this().use_count(), 1);
         }
         EXPECT_FALSE(objects_.hasHoldsOrPlaces());
-        EXPECT_TRUE(listening_.empty());
+        EXPECT_FALSE(wire_.hasListeners());
     }
 
     void checkThatNothingWasDoubledOrLostWithoutAFault() const {
@@ -102,7 +104,10 @@ protected:
         for (const Ask& ask : asks_) {
             const Reply& reply = ask.call->outcome.reply;
             if (reply.type == Reply::Type::text) items.insert(reply.text);
-            if (*ask.kind == semaphore) permits += reply.integer * ask.permits;
+            if (*ask.kind != semaphore) continue;
+            const errc failure = ask.call->outcome.failure.code;
+            if (ask.permits > 0) permits += reply.integer * ask.permits;
+            if (ask.permits < 0 && (failure == errc{} || failure == errc::outcomeUnknown)) permits += ask.permits;
         }
         EXPECT_EQ(std::ranges::adjacent_find(items), items.end());
         EXPECT_GE(std::ssize(items), itemsPushed_ - itemsExcused_);
@@ -122,19 +127,9 @@ private:
     struct Ask {
         Started call;
         const Kind* kind;
+        /// Negative for a release.
         std::int64_t permits = 1;
         bool wasHeld = false;
-    };
-
-    /// One attempt on the wire. It can run after its sender has given it up.
-    struct Packet {
-        FakeClient* client;
-        std::shared_ptr<Call> call;
-        std::uint32_t attempt;
-        Span sentAt;
-        std::optional<Reply> reply;
-
-        [[nodiscard]] bool isAwaited() const { return call->progress.attempt == attempt; }
     };
 
     std::size_t below(std::size_t limit) { return random_() % limit; }
@@ -180,6 +175,14 @@ private:
         }
     }
 
+    void giveBackPermits(const FakeClient& client) {
+        if (below(3) > 0) return;
+        const SharedTarget target = object(client, semaphore);
+        CommandTask task = Semaphore::giveBack(*target, 1, false);
+        task.target = target;
+        asks_.push_back({FakeClient::start(makeOperation(std::move(task))), &semaphore, -1});
+    }
+
     void changeAnObject() {
         const std::size_t dice = below(5);
         if (dice == 0) {
@@ -205,41 +208,14 @@ private:
         objects_.messages.push_back({object(clients_[0], latch)->channel, "0"});
     }
 
-    void transmitAll(FakeClient& client) {
-        for (const auto& call : client.router().calls()) {
-            if (call->progress.stage == Call::Stage::sent) continue;
-            client.router().transmit(*call);
-            wire_.push_back({&client, call, call->progress.attempt, elapsed_});
-        }
-    }
-
-    /// Runs the request, or, if that has happened, delivers its reply. False if it is blocked.
-    [[nodiscard]] bool move(std::size_t index) {
-        if (!wire_[index].reply) return run(wire_[index]);
-        const Packet packet = std::move(wire_[index]);
-        wire_.erase(wire_.begin() + static_cast<std::ptrdiff_t>(index));
-        if (packet.isAwaited()) packet.client->router().answer(*packet.call, *packet.reply);
-        return true;
-    }
-
-    [[nodiscard]] bool run(Packet& packet) {
-        const Call& call = *packet.call;
-        if (call.traffic == Traffic::blocking && objects_.items.empty() && elapsed_ < packet.sentAt + 1s) return false;
-        // A connection keeps its order, so a change that was given up cannot overtake a later one.
-        if (call.traffic == Traffic::subscription && packet.isAwaited()) {
-            const std::pair subscription{packet.client, std::string{call.request.keys.front()}};
-            listening_.erase(subscription);
-            if (nameOf(call) == "SUBSCRIBE") listening_.insert(subscription);
-        }
-        packet.reply = objects_.run(call.request);
-        return true;
+    [[nodiscard]] std::optional<Reply> serve(const Call& call, Span age) {
+        if (call.traffic == Traffic::blocking && objects_.items.empty() && age < 1s) return std::nullopt;
+        return objects_.run(call.request);
     }
 
     void deliverMessages() {
         for (const auto& [channel, payload] : std::exchange(objects_.messages, {})) {
-            for (FakeClient& client : clients_) {
-                if (listening_.contains({&client, channel})) client.router().publish(channel, payload);
-            }
+            for (FakeClient* const client : wire_.listenersOf(channel)) client->router().publish(channel, payload);
         }
     }
 
@@ -247,10 +223,10 @@ private:
     void settle() {
         for (int round = 0; round < 1000; ++round) {
             deliverMessages();
-            for (FakeClient& client : clients_) transmitAll(client);
+            for (FakeClient& client : clients_) wire_.transmitAll(client);
             bool moved = false;
             for (std::size_t index = 0; index < wire_.size(); ++index) {
-                while (index < wire_.size() && move(index)) moved = true;
+                while (index < wire_.size() && wire_.move(index)) moved = true;
             }
             if (!moved) return;
         }
@@ -270,17 +246,11 @@ private:
     }
 
     void injectFault(FakeClient& client) {
-        FakeRouter& router = client.router();
+        const FakeRouter& router = client.router();
         if (router.calls().empty()) return;
         const std::shared_ptr<Call> call = router.calls()[below(router.calls().size())];
         excuse(*call);
-        if (call->traffic == Traffic::subscription) {
-            breakSubscriberConnection(client);
-        } else if (call->progress.stage != Call::Stage::sent && below(4) == 0) {
-            router.refuse(*call, errc::outOfMemory);
-        } else {
-            router.interrupt(*call, hasGranted(*call) && below(2) == 0 ? errc::notReplicated : errc::notSent);
-        }
+        wire_.afflict(client, *call, random_);
     }
 
     /// What this request takes or puts back may now be lost.
@@ -293,23 +263,8 @@ private:
         }
     }
 
-    [[nodiscard]] bool hasGranted(const Call& call) const {
-        return std::ranges::any_of(wire_, [&](const Packet& packet) {
-            return packet.call.get() == &call && packet.isAwaited() && packet.reply &&
-                   call.request.isGrantedBy(*packet.reply);
-        });
-    }
-
-    void breakSubscriberConnection(FakeClient& client) {
-        std::erase_if(listening_, [&](const auto& entry) { return entry.first == &client; });
-        client.router().dropSubscriptions();
-        for (const auto& call : std::vector{client.router().calls()}) {
-            if (call->traffic == Traffic::subscription) client.router().interrupt(*call);
-        }
-    }
-
     void advance(std::chrono::milliseconds span) {
-        elapsed_ += span;
+        wire_.advance(span);
         objects_.advance(span);
         for (FakeClient& client : clients_) client.advance(span);
     }
@@ -317,10 +272,8 @@ private:
     std::mt19937 random_{GetParam()};
     std::array<FakeClient, 2> clients_;
     ModelObjects objects_;
-    std::set<std::pair<FakeClient*, std::string>> listening_;
-    std::vector<Packet> wire_;
+    ModelWire wire_{[this](const Call& call, Span age) { return serve(call, age); }};
     std::vector<Ask> asks_;
-    Span elapsed_{};
     std::int64_t itemsPushed_ = 0;
     std::int64_t itemsExcused_ = 0;
     std::int64_t permitsAdded_ = 0;

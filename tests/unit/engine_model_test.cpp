@@ -1,6 +1,7 @@
 // Two clients and a model of the lock scripts, driven at random through delays, faults and cancellations.
 
 #include "unit/fake_client.hpp"
+#include "unit/model_wire.hpp"
 #include "unit/resp.hpp"
 
 #include <gtest/gtest.h>
@@ -9,35 +10,16 @@
 #include <array>
 #include <map>
 #include <random>
-#include <set>
 
 namespace kvlease::detail::test {
 namespace {
 
-/// One attempt on the wire. It can run after its sender has given it up.
-struct Flight {
-    FakeClient* client;
-    std::shared_ptr<Call> call;
-    std::uint32_t attempt;
-    std::optional<std::int64_t> reply;
-
-    [[nodiscard]] bool isAwaited() const { return call->progress.attempt == attempt; }
-};
-
-using Subscription = std::pair<FakeClient*, std::string>;
-
 class ModelServer {
 public:
-    std::int64_t run(const Flight& flight) {
-        const std::string name = nameOf(*flight.call);
-        const Strings words = wordsOf(flight.call->request.arguments);
-        if (flight.call->request.script != nullptr) {
-            return runScript(name, std::string{flight.call->request.keys.front()}, words);
-        }
-        // A connection keeps its order, so a change that was given up cannot overtake a later one.
-        if (name == "SUBSCRIBE" && flight.isAwaited()) subscriptions.emplace(flight.client, words[1]);
-        if (name == "UNSUBSCRIBE" && flight.isAwaited()) subscriptions.erase({flight.client, words[1]});
-        return 0;
+    Reply run(const Call& call) {
+        if (call.request.script == nullptr) return integer(0);
+        return integer(
+            runScript(nameOf(call), std::string{call.request.keys.front()}, wordsOf(call.request.arguments)));
     }
 
     void advance(std::chrono::milliseconds span) {
@@ -48,10 +30,10 @@ public:
     [[nodiscard]] std::string ownerOf(const std::string& key) const {
         return locks_.contains(key) ? locks_.at(key).owner : "nobody";
     }
-    [[nodiscard]] bool isEmpty() const { return locks_.empty() && subscriptions.empty(); }
+    [[nodiscard]] bool isEmpty() const { return locks_.empty() && !wire.hasListeners(); }
 
-    std::set<Subscription> subscriptions;
-    std::vector<Subscription> messages;
+    ModelWire wire{[this](const Call& call, Span /*age*/) { return run(call); }};
+    std::vector<std::pair<FakeClient*, std::string>> messages;
 
 private:
     struct Lock {
@@ -81,13 +63,9 @@ private:
     }
 
     std::int64_t announce(const std::string& channel) {
-        std::int64_t heard = 0;
-        for (const Subscription& subscription : subscriptions) {
-            if (subscription.second != channel) continue;
-            messages.push_back(subscription);
-            ++heard;
-        }
-        return heard;
+        const std::vector<FakeClient*> listeners = wire.listenersOf(channel);
+        for (FakeClient* const client : listeners) messages.emplace_back(client, channel);
+        return std::ssize(listeners);
     }
 
     std::map<std::string, Lock> locks_;
@@ -105,9 +83,9 @@ protected:
         } else if (dice < 24) {
             if (!calls_.empty()) calls_[calls_.size() - 1 - below(std::min<std::size_t>(calls_.size(), 8))]->cancel();
         } else if (dice < 45) {
-            transmitAll(client);
+            server_.wire.transmitAll(client);
         } else if (dice < 80) {
-            if (!flights_.empty()) moveFlight(below(flights_.size()));
+            if (server_.wire.size() > 0) server_.wire.move(below(server_.wire.size()));
         } else if (dice < 86) {
             deliverMessages();
         } else if (dice < 92) {
@@ -130,9 +108,9 @@ protected:
     void runToTheEnd() {
         for (int second = 0; second < 200; ++second) {
             while (std::ranges::any_of(clients_, [](const FakeClient& client) { return !client.pending().empty(); }) ||
-                   !flights_.empty()) {
-                for (FakeClient& client : clients_) transmitAll(client);
-                while (!flights_.empty()) moveFlight(0);
+                   server_.wire.size() > 0) {
+                for (FakeClient& client : clients_) server_.wire.transmitAll(client);
+                while (server_.wire.size() > 0) server_.wire.move(0);
                 deliverMessages();
             }
             for (const Started& call : calls_) call->dropHold();
@@ -178,25 +156,6 @@ private:
         }
     }
 
-    void transmitAll(FakeClient& client) {
-        for (const auto& call : client.router().calls()) {
-            if (call->progress.stage == Call::Stage::sent) continue;
-            client.router().transmit(*call);
-            flights_.push_back({&client, call, call->progress.attempt});
-        }
-    }
-
-    /// Runs the request, or, if that has happened, delivers its reply.
-    void moveFlight(std::size_t index) {
-        if (!flights_[index].reply) {
-            flights_[index].reply = server_.run(flights_[index]);
-            return;
-        }
-        const Flight flight = std::move(flights_[index]);
-        flights_.erase(flights_.begin() + static_cast<std::ptrdiff_t>(index));
-        if (flight.isAwaited()) flight.client->router().answer(*flight.call, *flight.reply);
-    }
-
     void deliverMessages() {
         for (const auto& [client, channel] : std::exchange(server_.messages, {})) client->router().publish(channel);
     }
@@ -208,30 +167,8 @@ private:
             return;
         }
         const std::shared_ptr<Call> call = router.calls()[below(router.calls().size())];
-        if (call->traffic == Traffic::subscription) {
-            breakSubscriberConnection(client);
-        } else if (call->progress.stage != Call::Stage::sent && below(4) == 0) {
-            router.refuse(*call, errc::outOfMemory);
-        } else {
-            const bool awaitsReplica = hasGranted(*call);
-            router.interrupt(*call, awaitsReplica && below(2) == 0 ? errc::notReplicated : errc::notSent);
-        }
-    }
-
-    [[nodiscard]] bool hasGranted(const Call& call) const {
-        return std::ranges::any_of(flights_, [&](const Flight& flight) {
-            return flight.call.get() == &call && flight.isAwaited() && flight.reply &&
-                   call.request.isGrantedBy(integer(*flight.reply));
-        });
-    }
-
-    void breakSubscriberConnection(FakeClient& client) {
-        std::erase_if(server_.subscriptions, [&](const Subscription& entry) { return entry.first == &client; });
-        server_.messages.clear();
-        client.router().dropSubscriptions();
-        for (const auto& call : std::vector{client.router().calls()}) {
-            if (call->traffic == Traffic::subscription) client.router().interrupt(*call);
-        }
+        if (call->traffic == Traffic::subscription) server_.messages.clear();
+        server_.wire.afflict(client, *call, random_);
     }
 
     void advance(std::chrono::milliseconds span) {
@@ -242,7 +179,6 @@ private:
     std::mt19937 random_{GetParam()};
     std::array<FakeClient, 2> clients_;
     ModelServer server_;
-    std::vector<Flight> flights_;
     std::vector<Started> calls_;
     std::size_t holdsEnded_ = 0;
 };

@@ -2,7 +2,6 @@
 
 #include "coordination/wait_queue.hpp"
 #include "unit/fake_client.hpp"
-#include "unit/resp.hpp"
 
 #include <kvlease/blocking_queue.hpp>
 #include <kvlease/detail/read_write_kinds.hpp>

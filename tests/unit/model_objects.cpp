@@ -59,7 +59,7 @@ std::int64_t ModelObjects::runScript(const Script* script, const std::string& ke
     }
     if (script == &scripts::semaphoreAdd) {
         addPermits(std::stoll(words[0]), words[2]);
-        return 1;
+        return nobodyWoken;
     }
     if (script == &scripts::fairAcquire) return acquireFairly(key, words);
     if (script == &scripts::fairRelease) return releaseFairly(key, words);

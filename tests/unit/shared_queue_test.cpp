@@ -1,5 +1,6 @@
 // The queues of what many can have at once: permits, and the passing of a latch.
 
+#include "coordination/wait_queue.hpp"
 #include "unit/fake_client.hpp"
 
 #include <kvlease/count_down_latch.hpp>
@@ -44,6 +45,7 @@ protected:
     void refuseAll(std::int64_t refusal = tooFew) const {
         while (!router().calls().empty()) router().answer(*router().calls().front(), refusal);
     }
+    [[nodiscard]] const SharedTarget& object() const noexcept { return object_; }
     void announce() const { router().publish(object_->channel); }
 
     [[nodiscard]] static bool isAdmitted(const Started& waiter) {
@@ -249,6 +251,168 @@ TEST_F(SharedPermits, RenewalInFlightCannotUndoAShorterLeaseTime) {
     EXPECT_EQ(renewal->progress.stage, Call::Stage::idle);
     advance(1s);
     EXPECT_FALSE(holder->view());
+}
+
+/// One holder, whose grant is fresh, and two waiters that sleep.
+class PassingPermits : public ManyAtOnce {
+protected:
+    void contend(const Kind& kind, const Script& script) {
+        use(kind, script);
+        holder = ask();
+        next = ask();
+        last = ask();
+        refuseAll();
+        announce();
+        reply(granted);
+        ASSERT_EQ(holder->completions, 1);
+        ASSERT_EQ(pending(), "");
+    }
+
+    void expectHeadStartAfter(Call& release) {
+        router().publish(object()->channel, "1");
+        EXPECT_EQ(attempts(), 0U);
+        router().answer(release, 2);
+        advance(WaitQueue::headStart - 1ms);
+        EXPECT_EQ(attempts(), 0U);
+        advance(1ms);
+        EXPECT_EQ(attempts(), 1U);
+    }
+
+    Started holder;
+    Started next;
+    Started last;
+};
+
+class PassingCountedPermits : public PassingPermits {
+protected:
+    void SetUp() override { contend(semaphore, scripts::semaphoreAcquire); }
+
+    [[nodiscard]] Started giveBack() const {
+        CommandTask task = Semaphore::giveBack(*object(), 1, false);
+        task.target = object();
+        return start(makeOperation(std::move(task)));
+    }
+    [[nodiscard]] std::size_t releasesSent() const { return callsOf(scripts::semaphoreAdd).size(); }
+};
+
+TEST_F(PassingCountedPermits, TakesOneRequestThatChangesNothing) {
+    const Started release = giveBack();
+    EXPECT_EQ(argumentOf("acquire", 0), "0");
+    reply(granted);
+    EXPECT_TRUE(isAdmitted(next));
+    EXPECT_EQ(release->state(), "done");
+    EXPECT_EQ(last->state(), "pending");
+    EXPECT_EQ(pending(), "");
+}
+
+TEST_F(PassingCountedPermits, EndsAfterALocalRunSoThatOtherClientsGetATurn) {
+    const Started spare = ask();
+    advance(WaitQueue::longestLocalRun - 1ms);
+    refuseAll();
+    std::ignore = giveBack();
+    reply(granted);
+    ASSERT_TRUE(isAdmitted(next));
+    advance(1ms);
+    std::ignore = giveBack();
+    EXPECT_EQ(attempts(), 0U);
+    EXPECT_EQ(releasesSent(), 1U);
+}
+
+TEST_F(PassingCountedPermits, IsFollowedByAHeadStartForAnotherClientThatListens) {
+    std::ignore = giveBack();
+    reply(granted);
+    advance(WaitQueue::longestLocalRun);
+    refuseAll();
+    std::ignore = giveBack();
+    expectHeadStartAfter(*callsOf(scripts::semaphoreAdd).at(0));
+}
+
+TEST_F(PassingCountedPermits, GivesWayToADebt) {
+    const Started release = giveBack();
+    reply(tooFew);
+    EXPECT_EQ(releasesSent(), 1U);
+    EXPECT_EQ(next->state(), "pending");
+    EXPECT_EQ(release->state(), "pending");
+}
+
+TEST_F(PassingCountedPermits, FallsBackToAReleaseIfItsReplyIsLost) {
+    const Started release = giveBack();
+    loseReply("acquire");
+    router().answer(*callsOf(scripts::semaphoreAdd).at(0), 1);
+    EXPECT_EQ(release->state(), "done");
+    EXPECT_EQ(next->state(), "pending");
+}
+
+TEST_F(PassingCountedPermits, ServesNoWaiterThatCameAfterTheServerWasAsked) {
+    std::ignore = giveBack();
+    next->cancel();
+    last->cancel();
+    const Started latecomer = ask();
+    reply(granted);
+    EXPECT_EQ(latecomer->state(), "pending");
+    EXPECT_EQ(releasesSent(), 1U);
+}
+
+TEST_F(PassingCountedPermits, PassesNothingForAReleaseThatWasCancelled) {
+    const Started release = giveBack();
+    release->cancel();
+    reply(granted);
+    EXPECT_TRUE(release->failedWith(errc::cancelled));
+    EXPECT_EQ(next->state(), "pending");
+    EXPECT_EQ(pending(), "");
+}
+
+class PassingLeasedPermits : public PassingPermits {
+protected:
+    void SetUp() override { contend(leasedPermits, scripts::permitAcquire); }
+
+    void answerHandOver(std::int64_t answer) const { router().answer(*callsOf(scripts::permitHandOver).at(0), answer); }
+};
+
+TEST_F(PassingLeasedPermits, TakesOneRequest) {
+    const Started released = release(*holder);
+    answerHandOver(handedOver);
+    EXPECT_EQ(released->state(), "done");
+    EXPECT_EQ(next->state(), "held");
+    EXPECT_EQ(pending(), "");
+}
+
+TEST_F(PassingLeasedPermits, EndsAfterALocalRunSoThatOtherClientsGetATurn) {
+    advance(WaitQueue::longestLocalRun - 1ms);
+    refuseAll();
+    holder->dropHold();
+    answerHandOver(handedOver);
+    advance(1ms);
+    refuseAll();
+    next->dropHold();
+    expectHeadStartAfter(*callsOf(scripts::permitRelease).at(0));
+}
+
+TEST_F(PassingLeasedPermits, IsFollowedByNoPauseIfNoOtherClientListens) {
+    holder->dropHold();
+    answerHandOver(handedOver);
+    advance(WaitQueue::longestLocalRun);
+    refuseAll();
+    next->dropHold();
+    router().answer(*callsOf(scripts::permitRelease).at(0), 1);
+    EXPECT_EQ(attempts(), 1U);
+}
+
+TEST_F(PassingLeasedPermits, RefusesNoCallerThatTheServerHasNotRefused) {
+    holder->dropHold();
+    const Started impatient = ask(0s);
+    answerHandOver(handedOver);
+    EXPECT_EQ(impatient->state(), "pending");
+    reply(tooFew);
+    EXPECT_TRUE(isRefused(impatient));
+}
+
+TEST_F(PassingLeasedPermits, GivesThemBackIfEveryWaiterHasLeft) {
+    holder->dropHold();
+    next->cancel();
+    last->cancel();
+    answerHandOver(handedOver);
+    EXPECT_EQ(callsOf(scripts::permitRelease).size(), 1U);
 }
 
 class Gate : public ManyAtOnce {

@@ -27,9 +27,4 @@ template <class... Rest>
     return first;
 }
 
-/// Rounded up.
-[[nodiscard]] constexpr std::int64_t inMilliseconds(Duration time) noexcept {
-    return std::chrono::ceil<std::chrono::milliseconds>(time.value()).count();
-}
-
 }  // namespace kvlease::detail

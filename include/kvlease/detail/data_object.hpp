@@ -3,6 +3,7 @@
 // What the objects that hold users' values share: building requests from arguments that may be refused.
 
 #include <kvlease/detail/items.hpp>
+#include <kvlease/detail/task_series.hpp>
 #include <kvlease/object.hpp>
 
 #include <concepts>
@@ -104,24 +105,12 @@ public:
 
     /// Where the next item goes.
     [[nodiscard]] CommandTask& forNextItem();
-    /// If any item was refused, so is this task, and nothing is sent.
-    [[nodiscard]] CommandTask takeFirstTask();
-    /// As a decoder: throws `FollowUp` until every command has been sent, and then gives the sum of their answers.
-    [[nodiscard]] std::int64_t sum(const Outcome& outcome);
+    /// At least one. If any item was refused, only that refusal.
+    [[nodiscard]] std::vector<CommandTask> takeTasks();
 
 private:
-    SharedTarget target_;
     CommandTask head_;
     std::vector<CommandTask> tasks_;
-    std::size_t sent_ = 0;
-    std::int64_t sum_ = 0;
-};
-
-template <class Result>
-struct DecodeSum {
-    Result operator()(const Outcome& outcome) { return static_cast<Result>(bulk.sum(outcome)); }
-
-    BulkWrite bulk;
 };
 
 /// Reads follow `readMode`. No write is resent: even a repeated `SET` could undo what another client did in between.
@@ -176,8 +165,7 @@ protected:
     auto writeAll(CommandTask head, Range&& items, AppendItem appendItem, Token&& token) const {
         BulkWrite bulk{target(), std::move(head)};
         for (auto&& item : items) appendItem(bulk.forNextItem(), item);
-        CommandTask first = bulk.takeFirstTask();
-        return perform(std::move(first), std::forward<Token>(token), DecodeSum<Result>{std::move(bulk)});
+        return driveSeries<Result>(bulk.takeTasks(), std::forward<Token>(token));
     }
 
     /// The command `name key values...`.
@@ -235,6 +223,11 @@ protected:
 private:
     std::string_view lengthCommand_;
 };
+
+/// `source` as `kind`, with the key of the object `name` as its side key. Sets `refusal` if one request cannot use
+/// both.
+[[nodiscard]] SharedTarget pairedWith(const Target& source, const Kind& kind, const std::string& name,
+                                      Failure& refusal);
 
 inline constexpr Kind bucketKind{.noun = "bucket"};
 inline constexpr Kind atomicLongKind{.noun = "atomic long"};

@@ -35,10 +35,13 @@ struct DecodeStoredInteger {
 /// `PTTL`'s answer: empty if there is no such key, and `max()` if it has no expiry.
 struct DecodeTimeToLive {
     std::optional<std::chrono::milliseconds> operator()(const Outcome& outcome) const noexcept {
+        return from(outcome.reply);
+    }
+
+    [[nodiscard]] static std::optional<std::chrono::milliseconds> from(const Reply& reply) noexcept {
         constexpr int noExpiry = -1;
-        if (outcome.reply.type != Reply::Type::integer || outcome.reply.integer < noExpiry) return std::nullopt;
-        if (outcome.reply.integer == noExpiry) return std::chrono::milliseconds::max();
-        return std::chrono::milliseconds{outcome.reply.integer};
+        if (reply.type != Reply::Type::integer || reply.integer < noExpiry) return std::nullopt;
+        return reply.integer == noExpiry ? std::chrono::milliseconds::max() : std::chrono::milliseconds{reply.integer};
     }
 };
 

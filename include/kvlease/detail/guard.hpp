@@ -6,7 +6,6 @@
 #include <kvlease/detail/tasks.hpp>
 
 #include <memory>
-#include <string>
 
 namespace kvlease::detail {
 
@@ -15,8 +14,5 @@ namespace kvlease::detail {
 
 /// Rewrites the request of a task whose target is guarded, or sets its refusal.
 void applyGuard(CommandTask& task);
-
-/// A script that is not one of `lua/`.
-[[nodiscard]] std::shared_ptr<const Script> makeScript(std::string source);
 
 }  // namespace kvlease::detail

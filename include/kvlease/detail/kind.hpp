@@ -39,6 +39,7 @@ enum class Admission : std::uint8_t {
     exclusive,  ///< One attempt at a time, and a release hands over to the next waiter.
     fair,       ///< As `exclusive`, and each waiter has a place in a queue in Redis.
     shared,     ///< As many attempts at a time as there seems to be room for.
+    permits,    ///< As `shared`, and a release hands over to the next waiter.
     gate,       ///< One answer serves all waiters.
     pop,        ///< As `shared`, but each grant is an item, and a blocking command stands in for the channel.
 };
@@ -80,6 +81,8 @@ struct Kind {
     std::int64_t mostPermits = std::numeric_limits<std::int32_t>::max();
     bool grantsWaitForReplicas = false;
     bool issuesTokens = false;
+    /// A grant counts from when the server made it, so a caller who came later must not be given it.
+    bool datesGrants = false;
     /// A thread that holds this kind of the same name is granted at once, under the same owner id.
     const Kind* nestsIn = nullptr;
     const Kind& (*downgradesTo)() = nullptr;

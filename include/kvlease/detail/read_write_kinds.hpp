@@ -15,7 +15,7 @@ namespace kvlease::detail {
 struct ReadWriteLock {
     static void deriveNames(Target& lock) {
         lock.channel = lock.withPrefix("redisson_rwlock");
-        lock.sideKeys = {lock.withSuffix("kvlease_writer")};
+        lock.sideKeys = {lock.withOwnSuffix("kvlease_writer")};
     }
 
     static const std::string& writerMark(const Target& lock) noexcept { return lock.sideKeys.front(); }

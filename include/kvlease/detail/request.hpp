@@ -20,6 +20,9 @@ struct Script {
     bool announces = false;
 };
 
+/// A script that is not one of `lua/`.
+[[nodiscard]] std::shared_ptr<const Script> makeScript(std::string source);
+
 /// Command words in their wire form, so that joining requests is a plain copy.
 class Words {
 public:

@@ -3,6 +3,7 @@
 // The plain semaphore and the one with leased permits, which share a counter and a channel.
 
 #include <kvlease/detail/checks.hpp>
+#include <kvlease/detail/driver.hpp>
 #include <kvlease/detail/kind.hpp>
 #include <kvlease/detail/scripts.hpp>
 #include <kvlease/detail/target.hpp>
@@ -32,6 +33,13 @@ struct Semaphore {
     }
     static Request release(const Target& semaphore, const Claim& claim) { return add(semaphore, claim.permits, true); }
 
+    static CommandTask giveBack(const Target& semaphore, std::int64_t permits, bool onlyIfExists) {
+        return {.request = add(semaphore, permits, onlyIfExists),
+                .refusal = checkRange("permits", permits, 0, mostPermits),
+                .wakesWaiters = true,
+                .isRelease = true,
+                .passablePermits = onlyIfExists ? 0 : permits};
+    }
     static CommandTask addPermits(const Target& semaphore, std::int64_t change) {
         return {.request = add(semaphore, change, false),
                 .refusal = checkRange("the change in permits", change, -mostPermits, mostPermits),
@@ -46,9 +54,13 @@ struct Semaphore {
     }
 };
 
+struct DecodeFound {
+    bool operator()(const Outcome& outcome) const noexcept { return outcome.reply.integer != notHeld; }
+};
+
 inline constexpr Kind semaphore{.noun = "semaphore",
                                 .deriveNames = Semaphore::deriveNames,
-                                .admission = Admission::shared,
+                                .admission = Admission::permits,
                                 .grantsWaitForReplicas = true,
                                 .acquire = Semaphore::acquire,
                                 .release = Semaphore::release};
@@ -76,6 +88,10 @@ struct LeasedPermits {
         return Request::run(scripts::permitRelease, Resend::harmless, permits.keys(), claim.owner, claim.permits,
                             permits.channel);
     }
+    static Request handOver(const Target& permits, const Claim& holder, const Claim& successor) {
+        return Request::run(scripts::permitHandOver, Resend::harmless, permits.keys(), holder.owner, successor.owner,
+                            holder.permits, successor.terms.length.count(), permits.channel);
+    }
     static Request renew(const Target& permits, const Claim& claim, std::int64_t leastLease, std::int64_t /*count*/) {
         return Request::run(scripts::permitRenew, Resend::harmless, permits.sideKeys.front(), claim.owner,
                             claim.permits, leastLease);
@@ -91,13 +107,14 @@ struct LeasedPermits {
 inline constexpr Kind leasedPermits{.noun = "expirable semaphore",
                                     .deriveNames = LeasedPermits::deriveNames,
                                     .ownedSideKeys = 1,
-                                    .admission = Admission::shared,
+                                    .admission = Admission::permits,
                                     .ownerForm = OwnerForm::binary,
                                     // Each is written and renewed by itself, while the server serves nobody else.
                                     .mostPermits = 10'000,
                                     .grantsWaitForReplicas = true,
                                     .acquire = LeasedPermits::acquire,
                                     .release = LeasedPermits::release,
+                                    .handOver = LeasedPermits::handOver,
                                     .renew = LeasedPermits::renew,
                                     .prove = LeasedPermits::prove};
 

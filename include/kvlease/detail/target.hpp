@@ -23,6 +23,8 @@ struct Target {
     /// Redisson's two ways to derive a name, which put it in the slot of `key`.
     [[nodiscard]] std::string withPrefix(std::string_view prefix) const;
     [[nodiscard]] std::string withSuffix(std::string_view suffix) const;
+    /// For keys that Java does not know, where `a` and `{a}` need not share one.
+    [[nodiscard]] std::string withOwnSuffix(std::string_view suffix) const;
     [[nodiscard]] const std::string& clientId() const noexcept;
     /// The main key, then at most `sideKeyLimit` side keys.
     [[nodiscard]] Words keys(std::size_t sideKeyLimit = std::string::npos) const;

@@ -32,6 +32,8 @@ struct AcquireTask {
     std::shared_ptr<Hold> under;
     /// If false, a call that does not wait ends at its first failure.
     bool retries = true;
+    /// If set, nothing is sent and this is the result.
+    Failure refusal;
 };
 
 struct ReleaseTask {
@@ -65,6 +67,8 @@ struct CommandTask {
     bool wakesWaiters = false;
     /// Whether it gives something up, and so must not be refused by a full queue.
     bool isRelease = false;
+    /// All that it does is give back this many permits, so a local waiter may be given them instead.
+    std::int64_t passablePermits = 0;
 };
 
 [[nodiscard]] std::shared_ptr<Operation> makeOperation(AcquireTask task);
