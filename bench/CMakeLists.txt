@@ -7,10 +7,11 @@ target_link_libraries(delay_proxy PRIVATE kvlease_bench_relay)
 
 add_executable(kvlease_bench
   floor/floor.cpp floor/recording.cpp
-  harness/drivers.cpp harness/meter.cpp harness/options.cpp harness/processes.cpp harness/suite.cpp harness/tally.cpp
+  harness/meter.cpp harness/options.cpp harness/processes.cpp harness/suite.cpp harness/tally.cpp
   harness/usage.cpp
-  operations/collections.cpp operations/footprint.cpp operations/lock_styles.cpp operations/locks.cpp
-  operations/main.cpp operations/messaging.cpp operations/sizes.cpp operations/synchronizers.cpp operations/waiters.cpp)
+  operations/collections.cpp operations/drivers.cpp operations/footprint.cpp operations/lock_styles.cpp
+  operations/locks.cpp operations/main.cpp operations/messaging.cpp operations/sizes.cpp operations/synchronizers.cpp
+  operations/waiters.cpp)
 target_link_libraries(kvlease_bench PRIVATE kvlease_bench_relay benchmark::benchmark)
 
 # scripts/bench times these two with the commands that this target leaves in compile_commands.json.

@@ -138,6 +138,10 @@ def _collection_rows() -> Iterator[Workload]:
         yield from _usual_loads(*kind)
     title = "Read-modify-write under one hot lock, 16 threads"
     yield Workload("read-modify-write", title, "readModifyWrite", callers=16, shared=True)
+    title = "RBlockingQueue, 16 threads that wait for one item"
+    yield Workload("waiting-consumers", title, "waitingConsumers", callers=16, shared=True)
+    for load in _usual_loads("guarded-put", "RMap fastPut, guarded by a lock", "guardedPut"):
+        yield replace(load, peers=())
 
 
 def _value_rows() -> Iterator[Workload]:
@@ -154,7 +158,7 @@ def _value_rows() -> Iterator[Workload]:
 def _size_rows() -> Iterator[Workload]:
     kinds = (("map", "RMap", "map"), ("set", "RSet", "set"), ("list", "RList", "list"))
     for name, title, prefix in (*kinds, ("sorted-set", "RScoredSortedSet", "sortedSet")):
-        for action, million_seconds in (("lookup", 4), ("load", 5), ("iterate", 5)):
+        for action, million_seconds in (("lookup", 4), ("load", 9), ("iterate", 9)):
             is_pass = action != "lookup"
             small = Workload(f"{name}-{action}-10", f"{title} {action}, 10 elements", prefix + action.title())
             yield (small := replace(small, elements=10, cycle_covers_elements=is_pass))

@@ -39,7 +39,7 @@ class Workload:
     @property
     def bound_by_floor(self) -> bool:
         """Whether round trips set the pace, and no client can beat a bare socket. Several callers can pipeline."""
-        return self.callers == self.processes == 1 and not self.whole_cycles
+        return self.callers == self.processes == 1
 
     @property
     def reported_per_cycle(self) -> int:

@@ -69,7 +69,7 @@ std::vector<Recording> withUsualOutline(std::vector<Recording> recordings) {
 }
 
 /// Many cycles, since their keys and ids may differ.
-std::vector<Recording> record(const Cycle& cycle, Recorder& recorder, Seconds period) {
+std::vector<Recording> recordMany(const Cycle& cycle, Recorder& recorder, Seconds period) {
     constexpr std::size_t fewestCycles = 8;
     perform(cycle);  // opens the connections and loads the scripts
     recorder.take();
@@ -80,6 +80,12 @@ std::vector<Recording> record(const Cycle& cycle, Recorder& recorder, Seconds pe
         recordings.push_back(recorder.take());
     } while (recordings.size() < fewestCycles || Clock::now() - start < period);
     return withUsualOutline(std::move(recordings));
+}
+
+std::vector<Recording> recordOne(const Cycle& cycle, Recorder& recorder) {
+    recorder.take();
+    perform(cycle);
+    return {recorder.take()};
 }
 
 }  // namespace
@@ -93,14 +99,17 @@ Tally measureFloor(const Run& run, const Recipe& recipe, const ExclusiveWork& wo
     Recorder recorder{server.address};
     const Client client = Client::create(redirected(config, server, recorder.url()));
     const Cycle cycle = recipe({client, run, work});
-    const std::vector<Recording> recordings = record(cycle, recorder, run.options.leadIn);
+    const std::vector<Recording> recordings =
+        run.shape.wholeCycles ? recordOne(cycle, recorder) : recordMany(cycle, recorder, run.options.leadIn);
 
     recorder.pause();
-    const Tally tally = measureThreads(run, [&](std::size_t /*caller*/, Stopwatch& stopwatch) {
-        std::vector<char> buffer;
-        std::size_t cycles = 0;
-        stopwatch.repeat([&] { recordings[cycles++ % recordings.size()].replay(buffer); });
-    });
+    std::vector<char> buffer;
+    std::size_t cycles = 0;
+    const auto replay = [&] { recordings[cycles++ % recordings.size()].replay(buffer); };
+    const Tally tally =
+        run.shape.wholeCycles
+            ? measureWholeCycles(run, replay)
+            : measureThreads(run, [&](std::size_t /*caller*/, Stopwatch& stopwatch) { stopwatch.repeat(replay); });
     recorder.resume();  // the client may have something to release
     return tally;
 }

@@ -28,6 +28,8 @@ final class CollectionOperations {
         operations.put("deque", caller -> deque(caller.redisson().getDeque(caller.name()), caller.value()));
         operations.put("blockingQueue",
                 caller -> blockingQueue(caller.redisson().getBlockingQueue(caller.name()), caller.value()));
+        operations.put("waitingConsumers",
+                caller -> oneItem(caller.redisson().getBlockingQueue(caller.name()), caller.value()));
         operations.put("sortedSet",
                 caller -> sortedSet(caller.redisson().getScoredSortedSet(caller.name()), caller.value()));
         operations.put("bucket", caller -> bucket(caller.redisson().getBucket(caller.name()), caller.value()));
@@ -64,9 +66,19 @@ final class CollectionOperations {
         return offering(queue, value).then(Cycle.checked(queue::poll, queue::pollAsync, Cycle.is(value)));
     }
 
+    private static Cycle taking(RBlockingQueue<String> queue, String value) {
+        return Cycle.checked(Operations.unchecked(queue::take), queue::takeAsync, Cycle.is(value));
+    }
+
     private static Cycle blockingQueue(RBlockingQueue<String> queue, String value) {
-        return offering(queue, value)
-                .then(Cycle.checked(Operations.unchecked(queue::take), queue::takeAsync, Cycle.is(value)));
+        return offering(queue, value).then(taking(queue, value));
+    }
+
+    private static Cycle oneItem(RBlockingQueue<String> queue, String value) {
+        if (queue.isEmpty()) {
+            queue.offer(value);
+        }
+        return taking(queue, value).then(offering(queue, value));
     }
 
     private static Cycle deque(RDeque<String> deque, String value) {

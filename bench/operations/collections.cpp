@@ -1,7 +1,7 @@
 // The collections' everyday calls. Each cycle leaves its collection as it found it.
 
-#include "harness/drivers.hpp"
 #include "operations/benchmarks.hpp"
+#include "operations/drivers.hpp"
 #include "operations/holding.hpp"
 
 #include <cstdint>
@@ -22,6 +22,14 @@ Cycle onMapPut(const Caller& caller) {
     const std::string value = caller.value();
     map.fastPut("key", value);
     return {step([=](auto token) { return map.fastPut("key", value, token); }, is(false))};
+}
+
+Cycle onGuardedPut(const Caller& caller) {
+    const auto lease = std::make_shared<Lease>(caller.client.getLock('{' + caller.name() + "}:lock").acquire());
+    const auto map = caller.client.getMap<std::string, std::string>(caller.name()).guardedBy(*lease);
+    const std::string value = caller.value();
+    map.fastPut("key", value);
+    return {step([lease, map, value](auto token) { return map.fastPut("key", value, token); }, is(false))};
 }
 
 Cycle onSet(const Caller& caller) {
@@ -88,6 +96,7 @@ Cycle readModifyWrite(const Caller& caller) {
 void addCollections(Suite& suite) {
     suite.addOperation("mapGet", repeating(onMapGet));
     suite.addOperation("mapPut", repeating(onMapPut));
+    suite.addOperation("guardedPut", repeating(onGuardedPut));
     suite.addOperation("set", repeating(onSet));
     suite.addOperation("list", repeating(onList));
     suite.addOperation("queue", repeating(onQueue));

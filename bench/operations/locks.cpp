@@ -1,7 +1,7 @@
 // Every kind of lock, and RLock's other calls.
 
-#include "harness/drivers.hpp"
 #include "operations/benchmarks.hpp"
+#include "operations/drivers.hpp"
 #include "operations/holding.hpp"
 
 #include <cstdint>

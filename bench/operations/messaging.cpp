@@ -1,8 +1,8 @@
-// The blocking queue and the topic. Each caller has its own, and receives what it sent before it sends again.
+// The blocking queue and the topic. Unless callers share one, each receives what it sent before it sends again.
 
-#include "harness/drivers.hpp"
 #include "harness/step.hpp"
 #include "operations/benchmarks.hpp"
+#include "operations/drivers.hpp"
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
@@ -23,6 +23,15 @@ Cycle onBlockingQueue(const Caller& caller) {
     const std::string value = caller.value();
     return {step([=](auto token) { return queue.offer(value, token); }, is(true)),
             step([=](auto token) { return queue.take(token); }, is(value))};
+}
+
+/// The callers pass one item around, so all but one of them find the queue empty.
+Cycle onOneItem(const Caller& caller) {
+    const auto queue = caller.client.getBlockingQueue<std::string>(caller.name());
+    const std::string value = caller.value();
+    if (queue.isEmpty()) queue.offer(value);
+    return {step([=](auto token) { return queue.take(token); }, is(value)),
+            step([=](auto token) { return queue.offer(value, token); }, is(true))};
 }
 
 /// Where a listener tells the publisher that a message has come, and whether it was the right one.
@@ -81,6 +90,7 @@ Cycle onTopic(const Caller& caller) {
 
 void addMessaging(Suite& suite) {
     suite.addOperation("blockingQueue", repeating(onBlockingQueue));
+    suite.addOperation("waitingConsumers", repeating(onOneItem));
     suite.addOperation("topic", repeating(onTopic));
 }
 

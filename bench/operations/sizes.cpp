@@ -1,13 +1,12 @@
 // Looking up in, loading and iterating over a collection of any size.
 
-#include "harness/drivers.hpp"
 #include "operations/benchmarks.hpp"
+#include "operations/drivers.hpp"
 
 #include <kvlease/kvlease.hpp>
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <utility>
 #include <vector>

@@ -1,7 +1,7 @@
 // Semaphores, the latch and the rate limiters.
 
-#include "harness/drivers.hpp"
 #include "operations/benchmarks.hpp"
+#include "operations/drivers.hpp"
 #include "operations/holding.hpp"
 
 #include <chrono>

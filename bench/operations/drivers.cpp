@@ -1,4 +1,4 @@
-#include "harness/drivers.hpp"
+#include "operations/drivers.hpp"
 
 #include "floor/floor.hpp"
 #include "harness/async_caller.hpp"
