@@ -13,6 +13,8 @@ from .workloads import FLOOR, KVLEASE, REDISSON, RUEIDISLOCK, Timing, Workload
 
 _BOTH_PEERS = (REDISSON, RUEIDISLOCK)
 _MILLION = 1_000_000
+_FEW_CALLERS = 16
+"""Behind a delay, this many spend their time waiting for replies."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ class Group:
         """rueidislock waits for no replica, and the floor knows one server and no TLS."""
         if self.topology not in (SINGLE, DELAYED):
             return [KVLEASE, REDISSON]
-        return [KVLEASE, *workload.peers, *([FLOOR] if workload.peers and workload.bound_by_floor else [])]
+        is_idle = self.topology == DELAYED and workload.callers <= _FEW_CALLERS and not workload.shared
+        has_floor = workload.peers and (workload.bound_by_floor or is_idle)
+        return [KVLEASE, *workload.peers, *([FLOOR] if has_floor else [])]
 
 
 def _counted(count: int, noun: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .deployment import Deployment
@@ -20,7 +20,13 @@ class NativeContender:
     is_floor: bool = False
 
     def measure(self, workload: Workload, timing: Timing, key_prefix: str) -> Measurement:
-        benchmark = workload.variant if workload.variant and not self.is_floor else workload.operation
+        if not self.is_floor:
+            return self._run(workload.variant or workload.operation, workload, timing, key_prefix)
+        # None of several callers can be faster than one that has the server to itself.
+        alone = self._run(workload.operation, replace(workload, callers=1), timing, key_prefix)
+        return replace(alone, rate=alone.rate * workload.callers)
+
+    def _run(self, benchmark: str, workload: Workload, timing: Timing, key_prefix: str) -> Measurement:
         flags = [f"--shape={workload.shape}", f"--seconds={timing.measured:f}", f"--lead_in={timing.lead_in:f}"]
         counters = self.counters(benchmark, time_limit(workload, timing), *flags, f"--key_prefix={key_prefix}")
         shares = sorted(value for name, value in counters.items() if name.startswith("share_"))

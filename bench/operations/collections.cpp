@@ -25,7 +25,7 @@ Cycle onMapPut(const Caller& caller) {
 }
 
 Cycle onGuardedPut(const Caller& caller) {
-    const auto lease = std::make_shared<Lease>(caller.client.getLock('{' + caller.name() + "}:lock").acquire());
+    const auto lease = std::make_shared<Lease>(caller.client.getLock(caller.name() + ":lock").acquire());
     const auto map = caller.client.getMap<std::string, std::string>(caller.name()).guardedBy(*lease);
     const std::string value = caller.value();
     map.fastPut("key", value);

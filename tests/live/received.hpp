@@ -53,7 +53,7 @@ private:
 template <class Fixture>
 class WithFutures : public Fixture {
 public:
-    static void SetUpTestSuite() {
+    static void SetUpTestSuite() {  // NOLINT(readability-identifier-naming): GoogleTest's spelling
         boost::asio::post(boost::asio::system_executor{}, [] {});
     }
 };

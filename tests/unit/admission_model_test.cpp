@@ -61,7 +61,7 @@ protected:
 
     /// No timer fires afterwards, so it must be idle at once.
     void shutDownOneClient() {
-        FakeClient& client = clients_.front();
+        const FakeClient& client = clients_.front();
         for (const auto& call : client.router().calls()) excuse(*call);
         client.engine().shutdown();
         wire_.forgetSubscriptions(client);
