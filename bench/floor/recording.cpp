@@ -35,6 +35,10 @@ void awaitReply(const Socket& server, std::string_view expected, std::vector<cha
 }  // namespace
 
 void Recording::add(const Relay::SharedLink& link, Relay::Direction direction, std::string_view bytes) {
+    // Its request went out before this recording began.
+    if (direction != Relay::Direction::request &&
+        std::ranges::find(transfers_, link, &Transfer::link) == transfers_.end())
+        return;
     // Pieces that no transfer the other way lies between are one transfer.
     for (std::size_t index = transfers_.size(); index > 0 && transfers_[index - 1].direction == direction; --index) {
         if (transfers_[index - 1].link == link) {

@@ -26,6 +26,7 @@ TimePoint Monitor::fireTimers() {
 }
 
 /// A turn is over sooner than a thread can fall asleep and be woken, so a thread first waits for it awake.
+/// It does not yield meanwhile: that is a little faster on an idle machine, and half as fast on a busy one.
 void Monitor::enter() {
     constexpr Span longestSpin = std::chrono::microseconds{40};
     bool entered = mutex_.try_lock();
