@@ -8,7 +8,7 @@ from .workloads import FLOOR, KVLEASE, REDISSON, RUEIDISLOCK, Workload
 
 _NEAR_FLOOR = 0.9
 _MOST_CPU_OF_REDISSON = 1 / 3
-_LEAST_SHARE = 0.25
+_LEAST_OF_EQUAL_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ def judge(workload: Workload, figures: Mapping[str, Measurement]) -> Iterator[Ve
         ratio = ours.rate / rueidislock.rate
         yield Verdict(workload.title, f"aim: {workload.aim:g}x rueidislock", f"{ratio:.2f}x", ratio >= workload.aim)
     if ours.shares:
-        least = min(ours.shares)
-        yield Verdict(workload.title, f"{_LEAST_SHARE:.0%} of the turns each", f"{least:.0%}", least >= _LEAST_SHARE)
+        least, needed = min(ours.shares), _LEAST_OF_EQUAL_SHARE / workload.processes
+        yield Verdict(workload.title, f"{needed:.1%} of the turns each", f"{least:.1%}", least >= needed)
 
 
 def needed_rate(workload: Workload, figures: Mapping[str, Measurement]) -> float:
