@@ -28,12 +28,15 @@ void Handshake::write(const Login& login, std::string& output) {
     if (login.database != 0) add(Step::selectDatabase, "SELECT", login.database);
     if (!login.clientName.empty()) add(Step::setName, "CLIENT", "SETNAME", login.clientName);
     if (login.readsFromClusterReplica) add(Step::allowReads, "READONLY");
+    if (login.needsMaster) add(Step::checkRole, "ROLE");
     add(Step::ping, "PING");
 }
 
 Failure Handshake::read(const Reply& reply, const Log& log) {
     const Step step = steps_.front();
     steps_.pop_front();
+    if (step == Step::checkRole && !reply.elements.empty() && reply.elements.front().text == "slave")
+        return {errc::unavailable, "it is a replica, not the master"};
     if (reply.type != Reply::Type::error) return {};
     if (turnsUsAway(reply.text)) return {errc::notSent, reply.text};
 

@@ -18,6 +18,8 @@ struct Login {
     std::string clientName;
     /// Without READONLY, a cluster's replica redirects every read.
     bool readsFromClusterReplica = false;
+    /// A deposed master comes back as a replica, perhaps an empty one, and would still answer reads.
+    bool needsMaster = false;
 };
 
 /// The commands that open a connection, sent in one write. Nothing else is sent until they have all succeeded.
@@ -31,7 +33,7 @@ public:
     [[nodiscard]] bool isDone() const noexcept { return steps_.empty(); }
 
 private:
-    enum class Step : std::uint8_t { authenticate, selectDatabase, setName, allowReads, ping };
+    enum class Step : std::uint8_t { authenticate, selectDatabase, setName, allowReads, checkRole, ping };
 
     std::deque<Step> steps_;
 };

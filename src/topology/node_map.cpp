@@ -35,6 +35,9 @@ NodeMap::Member& NodeMap::member(const Address& address, Role role) {
     NodeSpec spec = dataNodeSpec(context_.config, address);
     spec.sink = &sink_;
     if (role == Role::master) {
+        // A cluster's replica redirects, and a single server may be a replica on purpose.
+        spec.login.needsMaster = std::holds_alternative<SentinelServersConfig>(context_.config.servers) ||
+                                 std::holds_alternative<MasterSlaveServersConfig>(context_.config.servers);
         spec.replicas = std::make_shared<ReplicaCheck>(context_.config, context_.log);
         spec.poolSize = settings_.masterConnectionPoolSize;
         spec.minimumIdle = settings_.masterConnectionMinimumIdleSize;

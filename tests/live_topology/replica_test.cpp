@@ -339,17 +339,36 @@ TEST_F(MasterSlave, MasterAndSlavePoolsHaveTheirOwnLimits) {
     EXPECT_EQ(connections(), full);
 }
 
+TEST_F(MasterSlave, MasterThatComesBackAsAnEmptyReplicaAnswersNoRead) {
+    Config config = defaults();
+    config.retryInterval = 10ms;
+    const RAtomicLong stock = connect(config).getAtomicLong("stock");
+    stock.set(3);
+    const Socket nobody = Socket::reserve();
+    servers().master().kill();
+    servers().master().restart("replicaof " + nobody.endpoint().host + " " + std::to_string(nobody.endpoint().port) +
+                               "\n");
+
+    EXPECT_TRUE(eventually([&] {
+        return static_cast<bool>(
+            failsWith(errc::unavailable, [&] { ADD_FAILURE() << "read " << stock.get(); }, "replica"));
+    }));
+    EXPECT_TRUE(createFailsWith(errc::unavailable, config, "replica"));
+    servers().master().admin().run({"REPLICAOF", "NO", "ONE"});
+    EXPECT_TRUE(eventually([&] { return !failsWith(errc::unavailable, [&] { EXPECT_EQ(stock.get(), 0); }); }));
+}
+
 TEST_F(MasterSlave, DemotedMasterDecidesNothingThoughItStillAnswers) {
     Config config = withShortLease();
     config.retryInterval = 10ms;
     const Client& client = connect(config);
     const RLock lock = client.getLock(lockName);
+    const RLock rival = newLock(config);
     const Lease held = lock.acquire();
     servers().master().awaitReplicas(2);
     servers().promote(0);
     servers().replica(0).replicate(servers().master().endpoint());
 
-    const RLock rival = newLock(withDetour(config, {}, servers().replica(0).endpoint()));
     EXPECT_THROW(std::ignore = rival.tryLock(), Error) << "a replica's word is not 'busy'";
     EXPECT_THROW(std::ignore = rival.isLocked(), Error);
     EXPECT_TRUE(becomesLost(held.view()));
