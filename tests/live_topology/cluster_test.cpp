@@ -210,6 +210,7 @@ TEST_F(Cluster, TimeoutLeadsToTheSuccessorOfAFrozenMaster) {
     config.slavesSyncTimeout = 200ms;
     const RLock lock = newLock(config);
     ASSERT_TRUE(works(lock, patience));
+    servers().masterOf(lockName).awaitReplicas(1, "{" + lockName + "}:spare");  // a release waits for none
     servers().masterOf(lockName).pause();
     servers().takeOverFromMasterOf(lockName);
     EXPECT_TRUE(works(lock, patience));
