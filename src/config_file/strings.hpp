@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 #include <numeric>
 #include <string>
 #include <string_view>
@@ -32,7 +33,9 @@ namespace kvlease::detail::config_file {
 }
 
 [[nodiscard]] inline std::string replaceAll(std::string_view text, std::string_view from, std::string_view to) {
-    return boost::algorithm::replace_all_copy(std::string{text}, from, to);
+    std::string replaced;
+    boost::algorithm::replace_all_copy(std::back_inserter(replaced), text, from, to);
+    return replaced;
 }
 
 /// How many characters must be added, removed or changed to turn one text into the other.
