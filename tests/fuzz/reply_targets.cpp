@@ -104,8 +104,13 @@ void serverError(std::string_view input) {
     const Failure failure = classifyServerError(input);
     constexpr std::array causes{errc::wrongType,   errc::outOfMemory, errc::permissionDenied,
                                 errc::unavailable, errc::serverError, errc::authenticationFailed};
-    promise(std::ranges::count(causes, failure.code) == 1, "an error reply is one of the server's failures");
-    promise(failure.cause == input, "the server's words are kept");
+    constexpr std::array ofOurScripts{errc::invalidArgument, errc::notConfigured, errc::lost};
+    if (std::ranges::count(ofOurScripts, failure.code) == 1) {
+        promise(input.ends_with(failure.cause), "a script's refusal loses only its start");
+    } else {
+        promise(std::ranges::count(causes, failure.code) == 1, "an error reply is one of the server's failures");
+        promise(failure.cause == input, "the server's words are kept");
+    }
     promise(classifyServerError(fmt::format("WRONGTYPE {}", input)).code == errc::wrongType,
             "an error's own code counts, whatever text it goes on to quote");
 }

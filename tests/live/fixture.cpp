@@ -71,6 +71,10 @@ void LiveTest::TearDown() {
         return;
     }
 
+    // Java deletes these after its unlock has returned, by when the test may have ended its process.
+    for (const std::string& key : storedKeys()) {
+        if (key.starts_with("redisson_unlock_latch:")) deleteKey(key);
+    }
     EXPECT_TRUE(eventually([&] { return storedKeys().empty(); })) << testing::PrintToString(storedKeys());
     EXPECT_TRUE(eventually([&] { return subscribedChannels().empty(); }))
         << testing::PrintToString(subscribedChannels());
