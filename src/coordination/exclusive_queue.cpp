@@ -56,12 +56,19 @@ bool ExclusiveQueue::tend() {
 
 void ExclusiveQueue::onMessage(std::string_view payload) {
     // We follow a write release's 1 with a 0, which must not count as a second release.
-    if (payload != "1" && messagesUntilOurTurn_ > 0 && --messagesUntilOurTurn_ == 0) holdBackUntil_ = longAgo;
+    if (payload != "1") countRelease();
     wake();
 }
 
+void ExclusiveQueue::countRelease() noexcept {
+    if (messagesInHeadStart_ > 0 && --messagesInHeadStart_ > 0) return;
+    holdBackUntil_ = turnsToSitOut_ > 0 ? now() + handicap : longAgo;
+    if (turnsToSitOut_ > 0) --turnsToSitOut_;
+}
+
 void ExclusiveQueue::depart(Departure departure) {
-    messagesUntilOurTurn_ = isSubscribed() ? 2 : 1;
+    messagesInHeadStart_ = isSubscribed() ? 2 : 1;
+    turnsToSitOut_ = 0;
     std::optional<Claim> successor;
     if (releases.empty() && canHandOver(departure)) successor = makeClaim();
     sendRelease(std::move(departure), std::move(successor));
@@ -89,8 +96,10 @@ void ExclusiveQueue::onJoined(Waiter& /*waiter*/) {
 }
 
 void ExclusiveQueue::onReleased(ReleaseCall& call, std::int64_t clientsWoken) {
-    if (messagesUntilOurTurn_ > 0)
+    if (messagesInHeadStart_ > 0) {
         holdBackUntil_ = std::max(holdBackUntil_, headStartEnd(call.progress.sentAt, clientsWoken));
+        turnsToSitOut_ = othersAmong(clientsWoken) - 1;
+    }
     WaitQueue::onReleased(call, clientsWoken);
 }
 

@@ -9,6 +9,8 @@ class ExclusiveQueue : public WaitQueue {
 public:
     /// A local hold younger than this is expected to be handed over, so its waiters do not ask Redis yet.
     static constexpr Span localPatience = std::chrono::milliseconds{20};
+    /// How much later than the others a client asks while it sits out. Short, because those it defers to may have left.
+    static constexpr Span handicap = std::chrono::microseconds{500};
     /// How long a waiter's trace in Redis outlasts its client, unless `lockWatchdogTimeout` is shorter.
     static constexpr std::chrono::milliseconds longestMarkLease{5000};
 
@@ -35,10 +37,13 @@ private:
     [[nodiscard]] bool tend() override;
 
     [[nodiscard]] bool canHandOver(const Departure& departure) const;
+    void countRelease() noexcept;
 
     TimePoint holdBackUntil_ = longAgo;
     /// Counts down to the first message after the echo of our own release: another client has had its turn.
-    int messagesUntilOurTurn_ = 0;
+    int messagesInHeadStart_ = 0;
+    /// One for each further client that our release woke. Otherwise the server's order of delivery picks the winners.
+    std::int64_t turnsToSitOut_ = 0;
     bool mayHaveMarked_ = false;
 };
 

@@ -115,6 +115,9 @@ protected:
     /// Takes a claim off the server that may have been granted, and that nobody relies on.
     void discard(Claim claim, NodeId onlyNode = NodeId::none);
     [[nodiscard]] TimePoint worthTryingUntil(Span lease) const;
+    [[nodiscard]] std::int64_t othersAmong(std::int64_t clientsWoken) const {
+        return clientsWoken - (isSubscribed() ? 1 : 0);
+    }
     /// Until when to leave to others what a release, sent at `sentAt` and just answered, has freed.
     [[nodiscard]] TimePoint headStartEnd(TimePoint sentAt, std::int64_t clientsWoken) const;
     /// Takes a call out of the router's hands, and keeps it alive for the caller.

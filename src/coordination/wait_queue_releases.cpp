@@ -28,7 +28,7 @@ TimePoint WaitQueue::worthTryingUntil(Span lease) const {
 }
 
 TimePoint WaitQueue::headStartEnd(TimePoint sentAt, std::int64_t clientsWoken) const {
-    const bool othersWait = clientsWoken > (isSubscribed() ? 1 : 0) || siblings.hasWaitersBeside(*this);
+    const bool othersWait = othersAmong(clientsWoken) > 0 || siblings.hasWaitersBeside(*this);
     return othersWait ? now() + headStart + 2 * std::min(now() - sentAt, longestRoundTrip) : longAgo;
 }
 

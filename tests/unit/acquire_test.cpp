@@ -464,6 +464,23 @@ TEST_F(HandingOver, HeadStartEndsWithAnotherClientsMessageButNotWithTheEchoOfOur
     EXPECT_EQ(pending(), "acquire");
 }
 
+TEST_F(HandingOver, ClientAsksLateUntilEveryClientThatItWokeHasHadATurn) {
+    constexpr int otherClients = 3;
+    const Started holder = hold();
+    advance(1s);
+    parkWaiter();
+    holder->dropHold();
+    answer("release", otherClients + 1);
+    publish();
+    for (int turn = 1; turn < otherClients; ++turn) {
+        publish();
+        expectAttemptAfter(TimerWheel::tick);
+        answer("acquire", busyForLong);
+    }
+    publish();
+    EXPECT_EQ(pending(), "acquire");
+}
+
 TEST_F(HandingOver, LockThatWasGoneIsGrantedToNobody) {
     const Started holder = hold();
     const Started next = acquire();
