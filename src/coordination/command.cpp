@@ -53,16 +53,22 @@ private:
 
     void onReleasesDone() override {
         if (limit_) noteAffectedHolds();
-        if (!offerPermits()) RequestOperation::start();
+        PermitQueue* const queue = heirs();
+        isOffered_ = queue != nullptr;
+        if (!isOffered_ || !queue->offer(shared_from_this(), [this] { sendRequest(); })) sendRequest();
+    }
+
+    void sendRequest() {
+        isOffered_ = false;
+        RequestOperation::start();
+    }
+
+    [[nodiscard]] bool mayTakeEffect() const noexcept override {
+        return isOffered_ || RequestOperation::mayTakeEffect();
     }
 
     [[nodiscard]] PermitQueue* heirs() const {
         return passablePermits_ > 0 ? target_->engine->queues().waitingFor(*target_, passablePermits_) : nullptr;
-    }
-
-    [[nodiscard]] bool offerPermits() {
-        PermitQueue* const queue = heirs();
-        return queue != nullptr && queue->offer(shared_from_this(), [this] { RequestOperation::start(); });
     }
 
     void onReleaseDelayed(const Failure& failure) override {
@@ -120,6 +126,8 @@ private:
     const std::int64_t passablePermits_;
     const bool wakesWaiters_;
     const bool isRelease_;
+    /// Its permits are on their way to a local waiter.
+    bool isOffered_ = false;
     std::vector<std::weak_ptr<Hold>> affected_;
 };
 

@@ -25,7 +25,7 @@ private:
     void onReply(Reply reply) override {
         --owner_.passCount_;
         const bool isWanted = owner_.waiterCount > owner_.attemptCount && owner_.waiters.front().ticket < cover_;
-        if (reply.integer <= granted && isWanted && !release_->isFinished()) {
+        if (reply.integer <= granted && isWanted) {
             release_->finish({});
             owner_.noteLocalRun(localRunSince_);
             owner_.finish(owner_.waiters.front(), admitted());
@@ -78,6 +78,8 @@ bool PermitQueue::decideToPass(TimePoint localRunSince) {
     if (std::exchange(hasPassed_, passes) && !passes) {
         runEndedAt_ = now();
         holdBackUntil_ = now() + longestRoundTrip;  // its own message can come before its reply
+    } else if (now() >= holdBackUntil_) {
+        runEndedAt_ = never;  // that release may have failed
     }
     return passes;
 }

@@ -61,6 +61,7 @@ void Connection::open() {
 }
 
 void Connection::connect(const Address& address, Login login) {
+    if (options_.onlyListens) login.needsMaster = false;
     context_.monitor.afterTurn([self = shared_from_this(), address, login = std::move(login)] {
         self->transport_->connect(address, self->options_.connectTimeout,
                                   [weak = self->weak_from_this(), login](const Failure& failure) {

@@ -41,6 +41,8 @@ public:
         Span patience{};
         /// How long one WAIT may take, on top of that.
         Span replicaWait{};
+        /// A replica passes messages on as well as its master does.
+        bool onlyListens = false;
         /// The calls to send. Without a queue, the connection parks whenever it is idle, and is used through `lend`.
         CallQueue* queue = nullptr;
     };

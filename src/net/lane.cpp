@@ -19,6 +19,7 @@ void Lane::connect() {
                                 .connectTimeout = config.connectTimeout,
                                 .patience = config.timeout,
                                 .replicaWait = config.slavesSyncTimeout,
+                                .onlyListens = traffic_ == Traffic::subscription,
                                 .queue = &queue_};
     if (traffic_ == Traffic::renewal) {
         // A silent connection must be replaced while the leases last. Doubling lets a slow link connect in the end.

@@ -49,6 +49,8 @@ Failure Handshake::read(const Reply& reply, const Log& log) {
     if (step == Step::selectDatabase) return blameConfig(failure, "cannot select the database");
     if (step == Step::allowReads) return failure;
     if (step == Step::setName) log.warnOnce("the server does not accept clientName: {}", failure.cause);
+    if (step == Step::checkRole && failure.code != errc::unavailable)
+        log.warnOnce("the server refuses ROLE, so a deposed master may answer reads: {}", failure.cause);
     return {};  // a busy or loading server refuses PING, but the connection is sound
 }
 

@@ -15,7 +15,7 @@ public:
 
     /// Only the reply tells what an unsafe request has done, and it may carry the only copy of an item.
     void interrupt(Failure failure) override {
-        if (request.resend == Resend::unsafe && progress.stage == Stage::sent) {
+        if (mayTakeEffect()) {
             interruption_ = std::move(failure);
         } else {
             abort(std::move(failure));
@@ -23,6 +23,10 @@ public:
     }
 
 protected:
+    [[nodiscard]] virtual bool mayTakeEffect() const noexcept {
+        return request.resend == Resend::unsafe && progress.stage == Stage::sent;
+    }
+
     void start() override { runtime().router().send(std::static_pointer_cast<RequestOperation>(shared_from_this())); }
     void onAborted() override { runtime().router().abandon(*this); }
 

@@ -3,6 +3,7 @@
 #include "live_topology/fixture.hpp"
 
 #include <array>
+#include <atomic>
 
 namespace kvlease::test {
 namespace {
@@ -356,6 +357,26 @@ TEST_F(MasterSlave, MasterThatComesBackAsAnEmptyReplicaAnswersNoRead) {
     EXPECT_TRUE(createFailsWith(errc::unavailable, config, "replica"));
     servers().master().admin().run({"REPLICAOF", "NO", "ONE"});
     EXPECT_TRUE(eventually([&] { return !failsWith(errc::unavailable, [&] { EXPECT_EQ(stock.get(), 0); }); }));
+}
+
+TEST_F(MasterSlave, MasterThatRefusesToTellItsRoleIsUsedWithAWarning) {
+    servers().master().admin().run({"ACL", "SETUSER", "default", "-ROLE"});
+    EXPECT_TRUE(works(newLock()));
+    EXPECT_TRUE(eventually([&] { return log().warnedOf("refuses ROLE"); }));
+}
+
+TEST_F(MasterSlave, ListenerReturnsToADemotedMaster) {
+    const auto topic = connect(defaults()).getTopic<std::string>("news");
+    std::atomic<bool> heard = false;
+    const Listener listener = topic.addListener([&](const std::string& /*message*/) { heard = true; });
+    servers().promote(0);
+    servers().replica(0).replicate(servers().master().endpoint());
+    servers().replica(0).admin().run({"CLIENT", "KILL", "TYPE", "pubsub"});
+
+    EXPECT_TRUE(eventually([&] {
+        servers().master().admin().run({"PUBLISH", "news", "promoted"});
+        return heard.load();
+    }));
 }
 
 TEST_F(MasterSlave, DemotedMasterDecidesNothingThoughItStillAnswers) {

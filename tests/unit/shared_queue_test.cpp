@@ -353,13 +353,34 @@ TEST_F(PassingCountedPermits, ServesNoWaiterThatCameAfterTheServerWasAsked) {
     EXPECT_EQ(releasesSent(), 1U);
 }
 
-TEST_F(PassingCountedPermits, PassesNothingForAReleaseThatWasCancelled) {
+TEST_F(PassingCountedPermits, GoesOnWhenItsReleaseIsCancelled) {
     const Started release = giveBack();
     release->cancel();
     reply(granted);
-    EXPECT_TRUE(release->failedWith(errc::cancelled));
-    EXPECT_EQ(next->state(), "pending");
-    EXPECT_EQ(pending(), "");
+    EXPECT_EQ(release->state(), "done");
+    EXPECT_TRUE(isAdmitted(next));
+}
+
+TEST_F(PassingCountedPermits, FallsBackToAReleaseThatWasCancelledMeanwhile) {
+    const Started release = giveBack();
+    release->cancel();
+    reply(tooFew);
+    router().answer(*callsOf(scripts::semaphoreAdd).at(0), 1);
+    EXPECT_EQ(release->state(), "done");
+}
+
+TEST_F(PassingCountedPermits, OwesNoHeadStartForAReleaseThatFailedLongAgo) {
+    std::ignore = giveBack();
+    reply(granted);
+    advance(WaitQueue::longestLocalRun);
+    refuseAll();
+    std::ignore = giveBack();
+    router().refuse(*callsOf(scripts::semaphoreAdd).at(0), errc::serverError);
+    advance(1s);
+    refuseAll();
+    std::ignore = giveBack();
+    router().answer(*callsOf(scripts::semaphoreAdd).at(0), 2);
+    EXPECT_EQ(attempts(), 1U);
 }
 
 class PassingLeasedPermits : public PassingPermits {
