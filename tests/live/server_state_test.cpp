@@ -287,6 +287,16 @@ TEST_F(OddReply, FromAServerThatIsStillLoadingFailsCallsButNotCreate) {
     EXPECT_TRUE(lock.tryAcquire());
 }
 
+TEST_F(OddReply, ThatKeepsRefusingToUnsubscribeFailsTheNextListenerInsteadOfHangingIt) {
+    mock.replyOnce("SUBSCRIBE", "*3\r\n$9\r\nsubscribe\r\n$4\r\nnews\r\n:1\r\n");
+    mock.replyAlways("UNSUBSCRIBE", "-BUSY not now\r\n");
+    const Client client = Client::create(config);
+    const auto listen = [&] { return client.getTopic<std::string>("news").addListener([](const std::string&) {}); };
+    listen().remove();
+    EXPECT_TRUE(eventually([&] { return mock.timesAsked("UNSUBSCRIBE") > 0; }));
+    EXPECT_TRUE(failsWith(errc::unavailable, listen, "BUSY"));
+}
+
 TEST_F(OddReply, ThatEchoesThePasswordDoesNotLeakIt) {
     config.password = "s3cret";
     mock.replyAlways("AUTH", "-ERR unknown command 'AUTH', with args beginning with: 's3cret'\r\n");
