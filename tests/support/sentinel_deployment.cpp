@@ -41,6 +41,10 @@ SentinelDeployment::SentinelDeployment() {
             return std::ranges::count(fields, "ok") == 2 &&
                    std::ranges::count(fields, "slave") == 4;  // in flags and in role-reported
         });
+        // Redisson refuses to start on a sentinel that reports the others as disconnected.
+        await("a sentinel to reach the other two", [&] {
+            return std::ranges::count(sentinel.admin().run({"SENTINEL", "SENTINELS", masterName}), "sentinel") == 2;
+        });
     }
 }
 
