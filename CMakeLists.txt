@@ -1,7 +1,10 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(kvlease VERSION 0.1.0 DESCRIPTION "Distributed locks on Redis, shared with Java Redisson" LANGUAGES CXX)
 
 include(CMakeDependentOption)
+
+# There are no modules, and the scan would preprocess every source twice.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests; OFF builds the library alone" ON)

@@ -1,7 +1,7 @@
 # Embeds the Lua files of LUA_DIR: lock_hand_over.lua becomes scripts::lockHandOver, declared in HEADER and defined in
 # SOURCE. The header is rewritten only if the names change, so editing a script recompiles one file.
 # Redis has no `require`, so require('shared.x') is replaced by the text of shared/x.lua. Run with cmake -P.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 file(GLOB files "${LUA_DIR}/*.lua")
 

@@ -16,14 +16,16 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 180
     container:
-      image: debian:12
+      image: gcc:16
       options: --init # reaps the children of processes that the tests kill
     env:
       CCACHE_DIR: /tmp/ccache
       FULL: ${{ github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' }}
+    defaults:
+      run:
+        shell: bash -el {0} # activates the tools
     steps:
-      # Without git, the checkout is not a repository, which the linter needs.
-      - run: apt-get update -qq && apt-get install -qq --no-install-recommends ca-certificates ccache git
+      - run: apt-get update -qq && apt-get install -qq --no-install-recommends ccache
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
@@ -32,14 +34,17 @@ jobs:
         with:
           path: |
             /tmp/ccache
-            /root/.m2
+            ~/.m2
           key: ci-${{ github.sha }}-${{ env.FULL }}
           restore-keys: ci-
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-name: tools
+          create-args: cmake=4.4 python=3.15 openjdk=25
+      - uses: stCarolas/setup-maven@v5
+        with:
+          maven-version: 3.10.3
       - if: env.FULL == 'false'
         run: .ci/run
-      - if: env.FULL == 'true'
-        uses: mamba-org/setup-micromamba@v2
-        with:
-          init-shell: none
       - if: env.FULL == 'true'
         run: .ci/run full

@@ -34,8 +34,9 @@ class Programs:
         run([ROOT / "tests/java/build", output])
         class_path = (output / "classpath").read_text()
         run(["javac", "-cp", class_path, "-d", classes, *(ROOT / "bench/java").glob("*.java")])
-        # A throughput collector and a heap that never has to grow.
-        tuning = ["-XX:+UseParallelGC", "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"]
+        # A throughput collector and a heap that never has to grow. Netty is fastest with native and unsafe access.
+        tuning = ["-XX:+UseParallelGC", "-XX:+UseCompactObjectHeaders", "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"]
+        tuning += ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
         return ["java", *tuning, "-cp", f"{classes}{os.pathsep}{class_path}", "RedissonBench"]
 
     @cached_property

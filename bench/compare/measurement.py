@@ -76,7 +76,7 @@ class Rounds:
         return median(map(figure, self.measurements))
 
 
-Row = dict[str, Rounds]
+type Row = dict[str, Rounds]
 """One workload's rounds, by contender."""
 
 

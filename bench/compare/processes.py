@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-Command = Sequence[str | Path]
+type Command = Sequence[str | Path]
 
 
 def progress(text: str) -> None:

@@ -10,7 +10,7 @@ from .results import Results
 from .targets import Verdict, judge
 from .workloads import CONTENDERS, KVLEASE, Workload
 
-Rows = Mapping[Workload, Row]
+type Rows = Mapping[Workload, Row]
 
 
 def render(plans: Sequence[Plan], results: Results) -> str:

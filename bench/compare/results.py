@@ -19,7 +19,7 @@ class Results:
     """Lines that say where and how the row was last run."""
 
     @staticmethod
-    def load(file: Path) -> "Results":
+    def load(file: Path) -> Results:
         """Empty if there is no such file."""
         if not file.exists():
             return Results()

@@ -166,7 +166,7 @@ struct IncludeKvleaseAsioHppToPass {
     template <class Decode, class Task, class Token>
     // NOLINTNEXTLINE(cppcoreguidelines-missing-std-forward): Asio forwards it
     static auto launch(Task task, Token&& token, Decode decode) {
-        using Signature = typename SignatureFor<Decoded<Decode>>::Type;
+        using Signature = SignatureFor<Decoded<Decode>>::Type;
         return boost::asio::async_initiate<Token, Signature>(Initiation<Decode>{std::move(decode)}, token,
                                                              std::move(task));
     }

@@ -56,7 +56,7 @@ struct ByteArrayCodec {
 
     template <detail::ByteContainer T = Bytes>
     [[nodiscard]] static T decode(std::string_view bytes) {
-        const auto* const first = reinterpret_cast<const typename T::value_type*>(bytes.data());
+        const auto* const first = reinterpret_cast<const T::value_type*>(bytes.data());
         return T(first, first + bytes.size());
     }
 };

@@ -68,7 +68,7 @@ public:
     class Iterator {
     public:
         using iterator_category = std::input_iterator_tag;
-        using value_type = typename Item::Type;
+        using value_type = Item::Type;
         using difference_type = std::ptrdiff_t;
         using pointer = void;
         using reference = value_type;

@@ -61,7 +61,8 @@ void ExclusiveQueue::onMessage(std::string_view payload) {
 }
 
 void ExclusiveQueue::countRelease() noexcept {
-    if (messagesInHeadStart_ > 0 && --messagesInHeadStart_ > 0) return;
+    if (messagesInHeadStart_ > 0) --messagesInHeadStart_;
+    if (messagesInHeadStart_ > 0) return;
     holdBackUntil_ = turnsToSitOut_ > 0 ? now() + handicap : longAgo;
     if (turnsToSitOut_ > 0) --turnsToSitOut_;
 }

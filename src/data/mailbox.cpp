@@ -16,7 +16,7 @@ namespace kvlease {
 namespace detail {
 
 /// Takes one listener's messages out of the turns, and hands them to its callback in order.
-class Mailbox final : public std::enable_shared_from_this<Mailbox>, ChannelListener, Pinned {
+class Mailbox : public std::enable_shared_from_this<Mailbox>, ChannelListener, Pinned {
 public:
     Mailbox(SharedTarget topic, std::function<void(std::string_view)> callback)
         : topic_{std::move(topic)}, runtime_{topic_->engine->runtime()}, callback_{std::move(callback)} {}

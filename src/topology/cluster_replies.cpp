@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <bitset>
-#include <limits>
 #include <map>
 #include <utility>
 
@@ -23,7 +22,7 @@ Failure readEndpoint(std::string_view host, std::int64_t port, const Address& as
                 "set its cluster-announce-hostname"};
     }
     if (!host.empty() && !isHost(host)) return malformed("host of a cluster node");
-    if (port <= 0 || port > std::numeric_limits<std::uint16_t>::max()) return malformed("port of a cluster node");
+    if (port == 0 || !std::in_range<std::uint16_t>(port)) return malformed("port of a cluster node");
     address =
         applyNat(nat, {host.empty() ? asked.host : std::string{host}, static_cast<std::uint16_t>(port), asked.tls});
     return {};
@@ -38,7 +37,8 @@ Failure readNode(const Reply& node, const Address& asked, const NatMapper& nat, 
 /// Marks the slots from `first` to `last`. False if that is no range, or one of them has an owner already.
 bool claimSlots(const Reply& first, const Reply& last, std::bitset<slotCount>& owned) {
     if (first.type != Reply::Type::integer || last.type != Reply::Type::integer) return false;
-    if (first.integer < 0 || first.integer > last.integer || last.integer >= slotCount) return false;
+    if (first.integer < 0 || first.integer > last.integer || std::cmp_greater_equal(last.integer, slotCount))
+        return false;
     for (auto slot = static_cast<std::size_t>(first.integer); std::cmp_less_equal(slot, last.integer); ++slot) {
         if (owned[slot]) return false;
         owned.set(slot);

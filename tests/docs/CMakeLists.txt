@@ -3,7 +3,7 @@ if(NOT KVLEASE_BUILD_EXAMPLES)
   return()
 endif()
 
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.15 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
 set(extractor "${CMAKE_CURRENT_SOURCE_DIR}/extract_snippets.py")

@@ -23,7 +23,7 @@ class Line:
     text: str
 
 
-Block = list[Line]
+type Block = list[Line]
 
 
 def read_blocks(page: Path) -> Iterator[Block]:

@@ -7,6 +7,7 @@
 #include "topology/sentinel_replies.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kvlease::detail::fuzz {
 
@@ -35,7 +36,7 @@ void checkShards(const std::vector<Shard>& shards) {
     int firstFree = 0;
     for (const SlotRange& range : ranges) {
         promise(range.first <= range.last && range.last < slotCount, "a range holds only slots that exist");
-        promise(range.first >= firstFree, "a slot has one owner");
+        promise(std::cmp_greater_equal(range.first, firstFree), "a slot has one owner");
         firstFree = range.last + 1;
     }
 }

@@ -8,10 +8,10 @@
   <description>Java Redisson as a peer for kvlease's interoperability tests and benchmarks.</description>
 
   <properties>
-    <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The Netty release that this Redisson depends on. -->
-    <netty.version>4.2.18.Final</netty.version>
+    <netty.version>4.2.22.Final</netty.version>
     <peer.output>${project.basedir}/target</peer.output>
   </properties>
 
@@ -19,18 +19,18 @@
     <dependency>
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
-      <version>4.8.0</version>
+      <version>4.9.0</version>
     </dependency>
-    <!-- For TypedJsonJacksonCodec; the release that this Redisson is built with. -->
+    <!-- For TypedJsonJacksonCodec. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>2.22.1</version>
+      <version>2.23.1</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
-      <version>2.0.17</version>
+      <version>2.0.20</version>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
@@ -57,15 +57,25 @@
     <directory>${peer.output}</directory>
     <plugins>
       <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <configuration>
+          <rules>
+            <requireMavenVersion><version>3.10</version></requireMavenVersion>
+            <requireJavaVersion><version>${maven.compiler.release}</version></requireJavaVersion>
+          </rules>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.13.0</version>
+        <version>3.16.0</version>
         <configuration>
           <compilerArgs><arg>-Xlint:all,-classfile,-processing</arg></compilerArgs>
         </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
+        <version>3.11.0</version>
       </plugin>
     </plugins>
   </build>

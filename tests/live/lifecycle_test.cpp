@@ -132,7 +132,7 @@ TEST_F(Shutdown, MovingAClientKeepsItsHoldsAndClosesTheOneItOverwrites) {
     EXPECT_TRUE(failsWith(errc::closed, [&] { return source.getLock(lockName); }));
 }
 
-#if defined(__SANITIZE_THREAD__)
+#ifdef __SANITIZE_THREAD__
 constexpr bool underThreadSanitizer = true;
 #elif defined(__has_feature)
 constexpr bool underThreadSanitizer = __has_feature(thread_sanitizer);

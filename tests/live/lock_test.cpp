@@ -202,7 +202,7 @@ TEST_P(Lock, WorksWithTheStandardGuards) {
     const RLock lock = newLock();
     const RLock rival = newLock();
     {
-        const std::lock_guard guard{lock};
+        const std::lock_guard guard{lock};  // NOLINT(modernize-use-scoped-lock): this one must work too
         EXPECT_FALSE((std::unique_lock{rival, std::try_to_lock}.owns_lock()));
         const Stopwatch watch;
         EXPECT_FALSE((std::unique_lock{rival, 100ms}.owns_lock()));

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include <limits>
 #include <system_error>
+#include <utility>
 
 namespace kvlease::test {
 namespace {
@@ -21,7 +21,7 @@ std::pair<Socket, Socket> reservePorts() {
     while (true) {
         Socket port = Socket::reserve();
         const int busPort = port.endpoint().port + busPortOffset;
-        if (busPort > std::numeric_limits<std::uint16_t>::max()) continue;
+        if (!std::in_range<std::uint16_t>(busPort)) continue;
         try {
             Socket bus = Socket::reserve({.port = static_cast<std::uint16_t>(busPort)});
             return {std::move(port), std::move(bus)};

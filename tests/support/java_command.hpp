@@ -11,8 +11,9 @@ namespace kvlease::test {
 [[nodiscard]] inline Command javaCommand(const std::string& mainClass) {
     std::string classPath;
     std::getline(std::ifstream{KVLEASE_JAVA_CLASS_PATH_FILE}, classPath);
-    return {"java",   "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx256m", "-cp", classPath,
-            mainClass};
+    Command command{"java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx256m"};
+    command.insert(command.end(), {"--enable-native-access=ALL-UNNAMED", "-cp", classPath, mainClass});
+    return command;
 }
 
 }  // namespace kvlease::test

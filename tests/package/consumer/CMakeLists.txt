@@ -1,5 +1,5 @@
 # A user's project. It sets no C++ standard and finds nothing else: kvlease must bring both.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 enable_testing()
 
