@@ -158,7 +158,7 @@ int clock_gettime(clockid_t clock, timespec* now) noexcept {
 }
 
 /// A forked child cannot free what the parent's other threads own.
-int __lsan_is_turned_off() { return isForkedChild ? 1 : 0; }
+int __lsan_is_turned_off() { return isForkedChild ? 1 : 0; }  // NOLINT(bugprone-reserved-identifier)
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
