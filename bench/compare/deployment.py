@@ -87,6 +87,9 @@ def _master_and_replica(plan: _Plan) -> tuple[Server, Server]:
     master = plan.start([_QUICK_SYNC])
     replica = plan.start([f"replicaof {HOST} {master.port}"])
     _await_replica(master)
+    # A master can hold writes back for a second after it reports a new replica as online.
+    master.ask("SET", "replicated", "yes")
+    wait_until("replication to begin", lambda: "yes" in replica.ask("GET", "replicated"))
     return master, replica
 
 

@@ -52,7 +52,7 @@ final class LockOperations {
         LongPredicate rising = Caller.rising();
         var owner = new AtomicLong();
         return Cycle.<Long>checked(lock::lockAndGetToken, () -> {
-            owner.set(Thread.currentThread().getId());
+            owner.set(Thread.currentThread().threadId());
             return lock.lockAndGetTokenAsync();
         }, rising::test).then(new Cycle(lock::unlock, () -> lock.unlockAsync(owner.get())).after(caller::workAlone));
     }
