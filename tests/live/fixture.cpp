@@ -209,6 +209,8 @@ Config SingleServerTest::viaProxy(Config config, std::chrono::milliseconds timeo
     config.useSingleServer().address = proxy().endpoint().url();
     config.timeout = timeout;
     config.retryInterval = 50ms;
+    // As by default, it must be shorter, or a call made after an outage can use up its retries within one pause.
+    config.reconnectionDelay.maxDelay = 30ms;
     return config;
 }
 

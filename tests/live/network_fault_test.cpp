@@ -448,6 +448,7 @@ TEST_F(NetworkFault, OutageIsAnErrorForEveryCallAndWhatExpiredIsNeverSent) {
 TEST_F(NetworkFault, ReconnectsBackOffAndWakeRetriesAtOnce) {
     Config config = viaProxy(defaults());
     config.retryInterval = 2 * patience;
+    config.reconnectionDelay = Config{}.reconnectionDelay;
     const RLock lock = newLock(config);
     startOutage();
     auto waiter = acquireInBackground(lock, 2 * patience);
