@@ -34,7 +34,7 @@ jobs:
         with:
           path: |
             /tmp/ccache
-            ~/.m2
+            /root/.m2
           key: ci-${{ github.sha }}-${{ env.FULL }}
           restore-keys: ci-
       - uses: mamba-org/setup-micromamba@v2
