@@ -109,8 +109,6 @@ TEST_F(JavaData, JsonIsSharedAndDoublesSurviveAndKryoIsRecognised) {
     orders.fastPut("ours", {"é 🎉", leastLong, {"b"}, "\"\n"});
     EXPECT_EQ(ask("readOrder orders ours"), javaWord(std::string{"é 🎉|-9223372036854775808|[b]|\"\n"}));
 
-    // Before Java 19, Double.toString sometimes wrote more digits than it needed, or not the nearest.
-    const bool isExact = std::stoi(ask("javaVersion")) >= 19;
     std::mt19937_64 random{7};
     for (int turn = 0; turn < 1000; ++turn) {
         const double number = turn % 2 == 0 ? std::bit_cast<double>(random() >> 2U << static_cast<unsigned>(turn % 3))
@@ -119,8 +117,7 @@ TEST_F(JavaData, JsonIsSharedAndDoublesSurviveAndKryoIsRecognised) {
         const std::string ours = DoubleCodec::encode(number);
         const std::string theirs = ask("reformatDouble " + ours);
         EXPECT_EQ(DoubleCodec::decode(theirs), number);
-        EXPECT_TRUE(ours == theirs || (!isExact && turn % 2 == 0 && ours.size() <= theirs.size()))
-            << ours << ' ' << theirs;
+        EXPECT_EQ(ours, theirs);
     }
 
     const std::int64_t samples = std::stoll(ask("offerKryoSamples q"));

@@ -11,9 +11,15 @@ namespace kvlease::test {
 [[nodiscard]] inline Command javaCommand(const std::string& mainClass) {
     std::string classPath;
     std::getline(std::ifstream{KVLEASE_JAVA_CLASS_PATH_FILE}, classPath);
-    Command command{"java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx256m"};
-    command.insert(command.end(), {"--enable-native-access=ALL-UNNAMED", "-cp", classPath, mainClass});
-    return command;
+    return {"java",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-XX:-UsePerfData",
+            "-Xmx256m",
+            "--enable-native-access=ALL-UNNAMED",
+            "-cp",
+            classPath,
+            mainClass};
 }
 
 }  // namespace kvlease::test

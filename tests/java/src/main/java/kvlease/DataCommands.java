@@ -32,7 +32,6 @@ import org.redisson.codec.TypedJsonJacksonCodec;
  * readOrder NAME KEY                x and hex   of its fields, joined by bars
  * offerKryoSamples NAME             how many    values of many types, "hello" first, with the default codec
  * reformatDouble TEXT               a double    parsed and written again
- * javaVersion                       a number
  * </pre>
  */
 final class DataCommands {
@@ -71,8 +70,7 @@ final class DataCommands {
                 "writeOrder", this::writeOrder,
                 "readOrder", this::readOrder,
                 "offerKryoSamples", this::offerKryoSamples,
-                "reformatDouble", arguments -> Double.valueOf(arguments.next()),
-                "javaVersion", arguments -> Runtime.version().feature());
+                "reformatDouble", arguments -> Double.valueOf(arguments.next()));
     }
 
     private static byte[] bytesOf(String word) {
